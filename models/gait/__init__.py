@@ -1,0 +1,1 @@
+"""From silhouettes to identity: periods, spectra, the view model and the gallery."""

@@ -1,0 +1,132 @@
+"""Cutting a walk into gait periods, as its silhouettes arrive."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from thermogait.models.arrays import Floats
+from thermogait.models.gait import cadence
+from thermogait.models.gait.spectrum import harmonics
+from thermogait.models.gait.volume import apparent_lean, silhouette_volume
+from thermogait.models.scene.geometry import Geometry
+from thermogait.models.scene.silhouette import Silhouette
+from thermogait.models.scene.trajectory import Trajectory
+
+GRID = (48, 32)
+FIRST_WAIT = 3.0  # seconds of walking before the first periods are cut
+WAIT = 1.1  # seconds between later cuts
+# Seconds of context kept before a period and awaited after it, for its curvature and its length.
+BEFORE, AFTER = 1.2, 0.8
+LONGEST_GAP = 0.7  # seconds without a silhouette that break a walk in two
+WIDEST_HOLE = 0.26  # share of a period that may lack frames
+LEAST_SPEED = 0.3  # metres a second
+LEAST_REPETITION = 0.1  # autocorrelation; below it the limbs do not swing in any rhythm
+
+
+@dataclass(frozen=True)
+class Period:
+    """Two steps, described at their middle. Seconds, metres and degrees."""
+
+    start: float
+    duration: float
+    x: float
+    z: float
+    speed: float
+    heading: float
+    tilt: float
+    view: float  # the heading relative to the line of sight
+    stature: float | None
+    spectrum: Floats
+
+
+class PeriodCutter:
+    """Takes one track's flawless silhouettes in order. A period starts at every step."""
+
+    def __init__(self, geometry: Geometry) -> None:
+        self._geometry = geometry
+        self._held: list[Silhouette] = []
+        self._next_start = self._due = self._covered = 0.0
+
+    def add(self, seen: Silhouette) -> list[Period]:
+        """Returns the periods that this silhouette completes."""
+        periods = []
+        if self._held and seen.time - self._held[-1].time > LONGEST_GAP:
+            periods = self.finish()
+        if not self._held:
+            self._next_start = self._covered = seen.time
+            self._due = seen.time + FIRST_WAIT
+        self._held.append(seen)
+        if seen.time >= self._due:
+            periods = self._cut(final=False)
+            self._due = seen.time + WAIT
+            self._held = [each for each in self._held if each.time >= self._next_start - BEFORE]
+        return periods
+
+    def finish(self) -> list[Period]:
+        """Returns the periods that were still waiting for their context."""
+        periods = self._cut(final=True)
+        self._held = []
+        return periods
+
+    def _cut(self, final: bool) -> list[Period]:
+        held = self._held
+        if len(held) < 6 or held[-1].time - held[0].time < cadence.SHORTEST:
+            return []
+        path = Trajectory.of(held, self._geometry)
+        lean = apparent_lean(path.tilt, path.view)
+        lean += self._geometry.keystone(path.outline[:, 0], path.outline[:, 1])
+        volume = silhouette_volume(held, path.outline, lean, GRID)
+        sideways = float(np.mean(np.sin(path.view) ** 2))
+        duration, repetition = cadence.find_period(path.times, volume, sideways)
+
+        end = held[-1].time + (held[-1].time - held[-2].time if final else -AFTER)
+        starts = []
+        while self._next_start + duration <= end:
+            starts.append(self._next_start)
+            self._covered = self._next_start + duration
+            self._next_start += duration / 2
+        if final and end - self._covered > duration / 6:  # the last frames are evidence too
+            starts.append(max(end - duration, held[0].time))
+        if repetition < LEAST_REPETITION:
+            return []
+        periods = (_describe(path, volume, start, duration) for start in starts)
+        return [period for period in periods if period is not None]
+
+
+def _describe(path: Trajectory, volume: Floats, start: float, duration: float) -> Period | None:
+    first, middle, end = path.times.searchsorted((start, start + duration / 2, start + duration))
+    phases = (path.times[first:end] - start) / duration
+    if not first < middle < end or path.speed[middle] < LEAST_SPEED:
+        return None
+    if max((phases[1:] - phases[:-1]).max(), phases[0] + 1 - phases[-1]) > WIDEST_HOLE:
+        return None
+    x, z = path.place[middle].tolist()
+    return Period(
+        start=start,
+        duration=duration,
+        x=x,
+        z=z,
+        speed=float(path.speed[middle]),
+        heading=math.degrees(path.heading[middle]) % 360,
+        tilt=math.degrees(path.tilt[middle]),
+        view=math.degrees(path.view[middle]) % 360,
+        stature=path.stature,
+        spectrum=harmonics(volume[first:end].reshape(end - first, -1), phases, 5),
+    )
+
+
+def cut_periods(silhouettes: Iterable[Silhouette], geometry: Geometry) -> list[Period]:
+    """All periods of a finished walk."""
+    cutter = PeriodCutter(geometry)
+    return [period for seen in silhouettes for period in cutter.add(seen)] + cutter.finish()
+
+
+def disjoint(periods: Sequence[Period]) -> list[Period]:
+    """The earliest periods that do not overlap; these are the ones that users see counted."""
+    chosen: list[Period] = []
+    for period in periods:
+        if not chosen or period.start >= chosen[-1].start + chosen[-1].duration - 1e-6:
+            chosen.append(period)
+    return chosen

@@ -1,0 +1,1 @@
+"""From pixels to people on the ground: foreground, bodies, tracks and trajectories."""

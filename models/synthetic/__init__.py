@@ -1,0 +1,1 @@
+"""Simulated people and thermal scenes, for training, tests and the demo."""
