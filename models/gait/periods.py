@@ -4,17 +4,14 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from thermogait.models.arrays import Floats
 from thermogait.models.gait import cadence
-from thermogait.models.gait.spectrum import harmonics
+from thermogait.models.gait.spectrum import GRID, describe
 from thermogait.models.gait.volume import apparent_lean, silhouette_volume
 from thermogait.models.scene.geometry import Geometry
 from thermogait.models.scene.silhouette import Silhouette
 from thermogait.models.scene.trajectory import Trajectory
 
-GRID = (48, 32)
 FIRST_WAIT = 3.0  # seconds of walking before the first periods are cut
 WAIT = 1.1  # seconds between later cuts
 # Seconds of context kept before a period and awaited after it, for its curvature and its length.
@@ -22,7 +19,7 @@ BEFORE, AFTER = 1.2, 0.8
 LONGEST_GAP = 0.7  # seconds without a silhouette that break a walk in two
 WIDEST_HOLE = 0.26  # share of a period that may lack frames
 LEAST_SPEED = 0.3  # metres a second
-LEAST_REPETITION = 0.1  # autocorrelation; below it the limbs do not swing in any rhythm
+LEAST_REPETITION = 0.02  # autocorrelation; below it the limbs do not swing in any rhythm
 
 
 @dataclass(frozen=True)
@@ -45,7 +42,7 @@ class PeriodCutter:
     """Takes one track's flawless silhouettes in order. A period starts at every step."""
 
     def __init__(self, geometry: Geometry) -> None:
-        self._geometry = geometry
+        self.geometry = geometry
         self._held: list[Silhouette] = []
         self._next_start = self._due = self._covered = 0.0
 
@@ -74,12 +71,11 @@ class PeriodCutter:
         held = self._held
         if len(held) < 6 or held[-1].time - held[0].time < cadence.SHORTEST:
             return []
-        path = Trajectory.of(held, self._geometry)
+        path = Trajectory.of(held, self.geometry)
         lean = apparent_lean(path.tilt, path.view)
-        lean += self._geometry.keystone(path.outline[:, 0], path.outline[:, 1])
+        lean += self.geometry.keystone(path.outline[:, 0], path.outline[:, 1])
         volume = silhouette_volume(held, path.outline, lean, GRID)
-        sideways = float(np.mean(np.sin(path.view) ** 2))
-        duration, repetition = cadence.find_period(path.times, volume, sideways)
+        duration, repetition = cadence.find_period(path.times, volume)
 
         end = held[-1].time + (held[-1].time - held[-2].time if final else -AFTER)
         starts = []
@@ -91,17 +87,18 @@ class PeriodCutter:
             starts.append(max(end - duration, held[0].time))
         if repetition < LEAST_REPETITION:
             return []
-        periods = (_describe(path, volume, start, duration) for start in starts)
+        periods = (_period(path, volume, start, duration) for start in starts)
         return [period for period in periods if period is not None]
 
 
-def _describe(path: Trajectory, volume: Floats, start: float, duration: float) -> Period | None:
+def _period(path: Trajectory, volume: Floats, start: float, duration: float) -> Period | None:
     first, middle, end = path.times.searchsorted((start, start + duration / 2, start + duration))
     phases = (path.times[first:end] - start) / duration
     if not first < middle < end or path.speed[middle] < LEAST_SPEED:
         return None
     if max((phases[1:] - phases[:-1]).max(), phases[0] + 1 - phases[-1]) > WIDEST_HOLE:
         return None
+    view = math.degrees(path.view[middle]) % 360
     x, z = path.place[middle].tolist()
     return Period(
         start=start,
@@ -111,9 +108,9 @@ def _describe(path: Trajectory, volume: Floats, start: float, duration: float) -
         speed=float(path.speed[middle]),
         heading=math.degrees(path.heading[middle]) % 360,
         tilt=math.degrees(path.tilt[middle]),
-        view=math.degrees(path.view[middle]) % 360,
+        view=view,
         stature=path.stature,
-        spectrum=harmonics(volume[first:end].reshape(end - first, -1), phases, 5),
+        spectrum=describe(volume[first:end], phases, view),
     )
 
 

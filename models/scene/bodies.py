@@ -20,6 +20,7 @@ MOST_PIECES = 200  # the largest are kept, which bounds the work on a frame of n
 SIDE_GAP, END_GAP = 0.12, 0.2
 # A piece smaller than this share of a body may hang beside it, but cannot make it taller.
 SPECK = 0.02
+REACH = 0.42  # heights from a body's centre to the furthest hand or foot
 
 
 @kernel
@@ -132,23 +133,30 @@ def _anchor(pieces: Floats, expected: Floats) -> Ints:
 
 
 @kernel
-def _gap(piece: Floats, body: Floats, stature: float) -> float:
+def _gap(piece: Floats, body: Floats, box: Floats) -> float:
     """How far a piece is from a body, where 1 or more is too far to be part of it.
 
-    `stature` is the height that the body's track expects, or 0 for a newcomer.
+    `box` is where the body's track expects it, and all zeros for a newcomer.
     """
     across, down = _overlap(piece, body)
     own, theirs = piece[BOTTOM] - piece[TOP], body[BOTTOM] - body[TOP]
+    width, stature = piece[RIGHT] - piece[LEFT], box[BOTTOM] - box[TOP]
     joint = own + theirs - down
     height = max(joint, stature)
-    if joint > 1.04 * max(theirs, stature) and piece[AREA] < SPECK * body[AREA]:
-        return 1.0 if min(across, down) < -1 else 0.5
-    if stature and joint > 1.35 * max(stature, theirs) and own > 0.6 * stature:
-        return 1.0  # someone else, further back
-    apart = abs(piece[LEFT] + piece[RIGHT] - body[LEFT] - body[RIGHT]) / 2
+    apart = abs(piece[LEFT] + piece[RIGHT] - 2 * body[CENTRE]) / 2 / height
     slight = min(piece[AREA], body[AREA]) < 0.06 * height * height
-    if min(own, theirs) > 0.7 * joint and apart > 0.27 * height and not slight:
+    if min(own, theirs) > 0.7 * joint and apart > 0.27 and not slight:
         return 1.0  # someone else, alongside
+    within = _overlap(piece, box)
+    if min(within[0] / width, within[1] / own) > 0.7:
+        return 0.5
+    if apart > REACH:
+        return 1.0
+    if joint > 1.04 * max(theirs, stature):
+        if piece[AREA] < SPECK * body[AREA] or apart > REACH / 2:
+            return 1.0
+        if stature and joint > 1.35 * max(stature, theirs) and own > 0.6 * stature:
+            return 1.0  # someone else, further back
     return float(max(-across / SIDE_GAP, -down / END_GAP) / height)
 
 
@@ -158,11 +166,12 @@ def _group(pieces: Floats, expected: Floats, anchors: Ints, settled: int) -> tup
     body_of = np.empty(len(pieces), np.int64)
     for n in range(len(pieces)):
         body_of[n] = -1
-    bodies, statures, count = np.zeros(pieces.shape), np.zeros(len(pieces)), 0
+    bodies, boxes, count = np.zeros(pieces.shape), np.zeros((len(pieces), 4)), 0
     for track in range(settled):
         if anchors[track] >= 0 and body_of[anchors[track]] < 0:
             body_of[anchors[track]] = count
-            statures[count] = expected[track, BOTTOM] - expected[track, TOP]
+            for side in range(4):
+                boxes[count, side] = expected[track, side]
             _extend(bodies[count], pieces[anchors[track]])
             count += 1
     while True:
@@ -172,7 +181,7 @@ def _group(pieces: Floats, expected: Floats, anchors: Ints, settled: int) -> tup
                 continue
             nearest = 1.0
             for body in range(count):
-                gap = _gap(pieces[n], bodies[body], statures[body])
+                gap = _gap(pieces[n], bodies[body], boxes[body])
                 if gap < nearest:
                     body_of[n], nearest = body, gap
             if body_of[n] >= 0:
@@ -195,6 +204,7 @@ def _extend(body: Floats, piece: Floats) -> None:
     for side in (RIGHT, BOTTOM):
         body[side] = max(body[side], piece[side])
     body[AREA] += piece[AREA]
+    body[CENTRE] += ((piece[LEFT] + piece[RIGHT]) / 2 - body[CENTRE]) * piece[AREA] / body[AREA]
 
 
 @kernel

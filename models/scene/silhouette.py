@@ -28,6 +28,7 @@ class Silhouette(NamedTuple):
     top: float
     right: float
     bottom: float
+    area: float
     centre: float  # column of the upper body
     flaw: Flaw | None = None
 
@@ -35,4 +36,4 @@ class Silhouette(NamedTuple):
     def of(cls, time: float, runs: Runs) -> "Silhouette":
         """A flawless silhouette from at least one run, in raster order."""
         body = bodies.as_one_body(runs).tolist()
-        return cls(time, runs, *body[: bodies.AREA], body[bodies.CENTRE])  # type: ignore[call-arg]
+        return cls(time, runs, *body[: bodies.FIRST_RUN])

@@ -11,7 +11,9 @@ from thermogait.models.scene.silhouette import LEAST_HEIGHT, Flaw, Silhouette
 SETTLING_TIME = 0.3  # seconds in view before a track counts; less lets flicker through
 ABSENCE = 1.0  # seconds unseen that end a track; more bridges wider posts, and decides later
 SHUTTER_GAP = 0.25  # seconds between frames beyond which the camera paused, and tracks do not age
-LEAST_TRACKED = 12  # pixels of height that start a track
+LEAST_TRACKED = 16  # pixels of height that start a track
+SOLIDITY = 0.08  # least area of a body over its squared height; wires and edges have less
+MOVEMENT = 0.25  # heights by which a body shifts before it has moved
 MOST_TRACKS = 32
 # Seconds over which a track's velocity and size follow what is seen.
 VELOCITY_MEMORY, SIZE_MEMORY = 0.4, 0.25
@@ -29,6 +31,8 @@ class Track:
     bottom: float
     width: float
     height: float
+    rest: Silhouette  # as it was when it last had moved
+    has_moved: bool = False
     column_rate: float = 0.0
     bottom_rate: float = 0.0
     unseen: float = 0.0
@@ -37,7 +41,12 @@ class Track:
     @classmethod
     def start(cls, seen: Silhouette) -> "Track":
         width, height = seen.right - seen.left, seen.bottom - seen.top
-        return cls(seen, seen.time, (seen.left + seen.right) / 2, seen.bottom, width, height)
+        column = (seen.left + seen.right) / 2
+        return cls(seen, seen.time, column, seen.bottom, width, height, rest=seen)
+
+    @property
+    def moved_at(self) -> float:
+        return self.rest.time
 
     def predict(self, elapsed: float) -> tuple[float, float, float, float]:
         """Move on by the velocity, and return the box in which the body should now be."""
@@ -60,7 +69,14 @@ class Track:
         self.height += pull * (seen.bottom - seen.top - self.height)
         self.column, self.bottom = (seen.left + seen.right) / 2, seen.bottom
         self.latest, self.unseen = seen, 0.0
-        self.settled = seen.time - self.first_seen >= SETTLING_TIME
+        if not self.settled and seen.time - self.first_seen >= SETTLING_TIME:
+            self.settled = self.height >= LEAST_TRACKED and seen.area > SOLIDITY * self.height**2
+        rest, far = self.rest, MOVEMENT * self.height
+        # Both sides have to shift, or a thing that flickers in place would seem to move.
+        across = min(abs(seen.left - rest.left), abs(seen.right - rest.right))
+        along = min(abs(seen.bottom - rest.bottom), abs(seen.area - rest.area) / self.width)
+        if self.settled and (across > far or along > far):
+            self.rest, self.has_moved = seen, True
 
     def coast_within(self, group: Silhouette) -> None:
         """Keep going while merged with others, but stay inside their common outline."""
@@ -104,13 +120,13 @@ class Tracks:
             tracks.remove(track)
 
         for body, row in enumerate(table.tolist()):
-            left, top, right, bottom, _, centre, first, end = row
+            left, top, right, bottom, area, centre, first, end = row
             owners = claims.get(body)
             if not owners and (bottom - top < LEAST_TRACKED or len(tracks) >= MOST_TRACKS):
                 continue
             flaw = self._flaw(left, top, right, bottom)
             own_runs = ordered[int(first) : int(end)]
-            seen = Silhouette(time, own_runs, left, top, right, bottom, centre, flaw)
+            seen = Silhouette(time, own_runs, left, top, right, bottom, area, centre, flaw)
             if not owners:
                 tracks.append(Track.start(seen))
             elif len(owners) == 1:

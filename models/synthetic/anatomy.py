@@ -118,7 +118,7 @@ def _trunk(
     roll = np.radians(gait.list_left + gait.roll * effort * np.sin(2 * np.pi * phase))
     axis = -_hanging(build.shoulder_height - build.hip_height, -stoop, -roll)
     heavy, feminine = build.weight, build.femininity
-    padding = max(walker.outfit.looseness, 0) * np.array([0.5, 1.3, 1.3, 1, 0.7])
+    padding = walker.outfit.on_trunk * np.array([0.5, 1.3, 1.3, 1, 0.7])
     depths = build.depths + padding + heavy * np.array([5, 7, 8, 5, 3]) / 1000
     widths = build.widths + padding + heavy * np.array([5, 7, 7, 5, 3]) / 1000
     depths += feminine * np.array([2, -2, -2, 2, -2]) / 1000
@@ -144,7 +144,7 @@ def _hem(figure: Figure, walker: Walker, spine: list[Floats], legs: list[Leg]) -
     left, right = (leg.hip + share * (leg.knee - leg.hip) for leg in legs)
     centre = (left + right) / 2
     centre[:, 2] = spine[0][:, 2] - drop
-    slack = max(outfit.looseness, 0) + max(outfit.flare, 0) + 0.005 * build.weight
+    slack = 0.7 * outfit.on_trunk + max(outfit.flare, 0) + 0.005 * build.weight
     radii = np.empty_like(centre)
     radii[:] = 0.064 + slack, 0.096 + slack, 0.008
     radii[:, 0] = np.maximum(radii[:, 0], abs(left - right)[:, 0] / 2 + 0.042 + slack / 2)
@@ -162,7 +162,8 @@ def _head(figure: Figure, walker: Walker, shoulders: Floats) -> None:
     chin = crown + build.head_size * (0.024 * facing - 0.056 * UP - 0.056 * nod * FORWARD)
     neck = 0.031 + 0.002 * (build.weight - build.femininity)
     collar = shoulders + 0.035 * UP - 0.008 * FORWARD
-    figure.chain(Surface.TOP, (shoulders - 0.01 * FORWARD, (0.045, 0.085, 0.02)), (collar, 0.036))
+    yoke = (shoulders - 0.01 * FORWARD, (0.045, 0.085, 0.02))
+    figure.chain(Surface.TOP, yoke, (collar, 0.034 + outfit.collar + outfit.on_arms / 2))
     figure.chain(Surface.SKIN, (collar, neck), (crown - 0.03 * UP - 0.008 * facing, neck))
     figure.chain(Surface.SKIN, (crown, 0.95 * skull), (chin, 0.027 * build.head_size))
     hair = (crown - 0.005 * facing, skull + max(outfit.hair, 0))
@@ -183,22 +184,22 @@ def _arm(
     swing = wave * (0.35 if laden else 1 + side * gait.arm_bias)
     upper = np.radians(gait.arm_rest + max(gait.arm_swing, 2) * swing)
     lower = upper + np.radians(np.maximum(gait.elbow + gait.elbow_swing * swing, 0))
-    spread = side * math.radians(gait.arm_spread + build.weight)
+    spread = side * math.radians(gait.arm_spread + build.weight + 200 * walker.outfit.on_trunk)
     width = build.shoulder_width + 0.003 * (build.weight - build.femininity)
     twist = np.outer(width * math.radians(gait.twist) * wave, FORWARD)
-    shoulder = shoulders + side * width * LEFT + twist - 0.012 * UP - 0.008 * FORWARD
+    shoulder = shoulders + side * width * LEFT + twist - build.shoulder_drop * UP - 0.008 * FORWARD
     elbow = shoulder + _hanging(0.53 * build.arm_length, upper, spread)
     forearm = _hanging(1, lower, spread - side * math.radians(gait.forearm_in) * (1 + swing))
     wrist = elbow + 0.45 * build.arm_length * forearm
     hand = wrist + 0.055 * forearm
     radii = build.arm_radii * (1 + 0.06 * build.weight)
-    sleeve = max(walker.outfit.sleeves, 0)
+    sleeve = walker.outfit.on_arms
     figure.chain(
         Surface.TOP,
         (shoulders + 0.015 * UP - 0.008 * FORWARD, 0.03),
-        (shoulder, radii[0] + sleeve + 0.002),
+        (shoulder, radii[0] + 0.7 * sleeve),
         (elbow, radii[1] + sleeve),
-        (wrist, radii[2] + sleeve),
+        (wrist, radii[2] + 0.7 * sleeve),
     )
     figure.chain(Surface.SKIN, (wrist, radii[2]), (hand, radii[3]))
     return hand

@@ -18,11 +18,16 @@ _NO_JITTER = np.zeros(1)
 class Projection:
     """A figure's knots as ellipses in the picture, for each of its frames."""
 
-    def __init__(self, figure: Figure, origin: Floats, axes: Floats, geometry: Geometry) -> None:
+    def __init__(
+        self, figure: Figure, origin: Floats, axes: Floats, geometry: Geometry, roll: float = 0.0
+    ) -> None:
+        """`roll` is the degrees by which the camera is off level, unknown to its owner."""
         positions, self._radii, self._links = figure.arrays()
         mount = geometry.optics.mount_height or DEFAULT_MOUNT_HEIGHT
-        self._axes = axes @ geometry.axes.T
-        self._seen = positions @ self._axes + ((origin - (0, mount, 0)) @ geometry.axes.T)[:, None]
+        cos, sin = np.cos(np.radians(roll)), np.sin(np.radians(roll))
+        to_camera = geometry.axes.T @ np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]])
+        self._axes = axes @ to_camera
+        self._seen = positions @ self._axes + ((origin - (0, mount, 0)) @ to_camera)[:, None]
         self._focal = geometry.focal
         depths = self._seen[:, self._links[:, :2], 2].sum(axis=2)
         depths[:, self._links[:, 2] == Surface.HOLE] = -np.inf

@@ -18,7 +18,9 @@ class Damage:
     grow: float = 0.0  # pixels by which the outline is too fat
     jitter: float = 0.0  # pixels of noise on the outline
     holes: int = 0  # patches of clothing as warm as the scene
+    fading: bool = False  # whether a whole garment, or the head, vanishes at times
     shadow: float = 0.0  # radius, in statures, of a reflection under the feet
+    roll: float = 0.0  # degrees
 
     @classmethod
     def random(cls, rng: np.random.Generator) -> "Damage":
@@ -26,7 +28,9 @@ class Damage:
             grow=rng.normal(0.2, 0.4),
             jitter=rng.uniform(0, 0.6),
             holes=int(rng.integers(1, 9)) if rng.random() < 0.6 else 0,
-            shadow=rng.uniform(0.05, 0.18) if rng.random() < 0.15 else 0.0,
+            fading=rng.random() < 0.2,
+            shadow=rng.uniform(0.05, 0.2) if rng.random() < 0.25 else 0.0,
+            roll=rng.normal(0, 1.5),
         )
 
 
@@ -37,7 +41,7 @@ def film_silhouettes(
     times = np.arange(walk.start, walk.end, 1 / fps)
     figure = walk.figure(times)
     _spoil(figure, times, damage, rng)
-    projection = Projection(figure, *walk.placement(times), geometry)
+    projection = Projection(figure, *walk.placement(times), geometry, damage.roll)
     canvas = np.zeros((geometry.rows, geometry.columns), np.uint8)
     finder, busy = RunFinder(*canvas.shape), np.zeros(geometry.rows, np.int32)
     jitter = damage.jitter * rng.standard_normal((len(times), 61))
@@ -65,6 +69,10 @@ def _spoil(figure: Figure, times: Floats, damage: Damage, rng: np.random.Generat
         if rng.random() < 0.3:  # a band right across, as a belt or a collar leaves
             across, tall = 2.5 * across, tall / 2
         figure.chain(Surface.HOLE, (centre, flicker() * (across, across, tall)))
+    if damage.fading:
+        centre = (rng.normal(0, 0.04), rng.normal(0, 0.04), rng.uniform(0.05, 1))
+        size = rng.uniform(0.04, 0.16) * np.array((1, 1, 1.3))
+        figure.chain(Surface.HOLE, (centre, (flicker() > 0.7) * size))
     if damage.shadow:
         centre = (rng.normal(0, 0.05), rng.normal(0, 0.05), 0)
         figure.chain(Surface.SHOES, (centre, flicker() * (damage.shadow, damage.shadow, 0.012)))

@@ -44,6 +44,7 @@ class Build:
     thigh_share: float = trait(0.51, 0.012)  # of the leg above the ankle
     shoulder_height: float = trait(0.805, 0.008, 0.002)
     shoulder_width: float = trait(0.098, 0.006)
+    shoulder_drop: float = trait(0.018, 0.007, 0.002)
     arm_length: float = trait(0.335, 0.012)
     foot_length: float = trait(0.155, 0.009, 0.002)
     head_size: float = trait(1, 0.05)
@@ -61,8 +62,8 @@ class Build:
 class Gait:
     """Joint angles are ten samples of one period, from the heel's strike."""
 
-    period: float = trait(1.08, 0.065, 0.02)  # seconds
-    stride: float = trait(1.1, 0.09, 0.03)  # factor on the legs' swing
+    period: float = trait(1.08, 0.065, 0.03)  # seconds
+    stride: float = trait(1.06, 0.09, 0.04)  # factor on the legs' swing
     thigh: Floats = trait((23, 19, 10, 0, -9, -17, -12, 7, 21, 25), 1.6, 0.6)
     knee: Floats = trait((4, 16, 17, 10, 6, 12, 37, 61, 52, 18), 3, 1)
     foot: Floats = trait((20, 2, 0, -1, -6, -20, -56, -50, -20, 8), 3.5, 1.5)
@@ -84,7 +85,7 @@ class Gait:
     arm_bias: float = trait(0, 0.22, 0.08)  # share by which the left arm swings more
     arm_rest: float = trait(-3, 4, 1.5)
     arm_lag: float = trait(0.02, 0.03, 0.01)  # periods
-    arm_spread: float = trait(7, 2.5, 0.8)
+    arm_spread: float = trait(8, 3, 1)
     elbow: float = trait(22, 7, 2.5)
     elbow_swing: float = trait(12, 5, 2.5)
     forearm_in: float = trait(3, 6, 2)
@@ -94,10 +95,12 @@ class Gait:
 class Outfit:
     """A trait that must be positive to show, such as `skirt`, is absent for most people."""
 
-    looseness: float = trait(0.005, 0.004, 0.001)
+    bulk: float = trait(0.005, 0.006, 0.001)  # of a jumper or jacket, on trunk and arms alike
+    looseness: float = trait(0.003, 0.003, 0.001)
+    collar: float = trait(0.002, 0.005, 0.001)
     hem: float = trait(0.49, 0.035, 0.006)  # height at which the top ends
     flare: float = trait(0.004, 0.005, 0.002)
-    sleeves: float = trait(0.002, 0.004, 0.0005)
+    sleeves: float = trait(0.002, 0.003, 0.0005)
     trousers: Floats = trait((0.003, 0.007, 0.005, 0.011), 0.002, 0.0007)
     bagginess: float = trait(1, 0.6, 0.05)
     skirt: float = trait(-1.2, 1)
@@ -105,6 +108,14 @@ class Outfit:
     hair_length: float = trait(-0.02, 0.05, 0.003)
     bun: float = trait(-0.02, 0.022, 0.001)
     sole: float = trait(0.018, 0.003)
+
+    @property
+    def on_trunk(self) -> float:
+        return max(self.bulk, 0) + max(self.looseness, 0)
+
+    @property
+    def on_arms(self) -> float:
+        return max(self.bulk, 0) + max(self.sleeves, 0)
 
 
 class Bag(Enum):
@@ -156,11 +167,9 @@ class Walker:
         return replace(self, outfit=other)
 
     def in_coat(self, rng: np.random.Generator) -> "Walker":
-        thickness = rng.uniform(0.008, 0.018)
         coat = replace(
             self.outfit,
-            looseness=thickness,
-            sleeves=0.7 * thickness,
+            bulk=rng.uniform(0.008, 0.016),
             hem=rng.uniform(0.28, 0.45),
             flare=rng.uniform(0.005, 0.02),
         )

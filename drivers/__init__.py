@@ -1,0 +1,1 @@
+"""Cameras and files in, timestamped frames out."""

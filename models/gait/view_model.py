@@ -1,0 +1,89 @@
+"""The view transformation model: how a gait seen at one heading relates to any other heading.
+
+There are 24 headings. A walk to the left is the mirror image of one to the right, so the 13 from
+0 to 180 degrees stand for them all. Each part of the body is compared by itself, so that a bag or
+a lost head spoils one part and not the whole.
+"""
+
+import hashlib
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from thermogait.models.arrays import Floats, Ints
+from thermogait.models.gait.periods import Period
+from thermogait.models.gait.spectrum import SHAPE
+
+SHIPPED = Path(__file__).with_name("view_model.npz")
+FORMAT = 1  # rises when the features change, since a model then has to be trained again
+
+HEADING_STEP = 15
+HEADINGS = 180 // HEADING_STEP + 1
+_ROW = SHAPE[1] * SHAPE[2]
+# Head, trunk, thighs and shins, as slices of a flattened spectrum.
+PARTS = tuple(slice(top * _ROW, end * _ROW) for top, end in pairwise((0, 6, 16, 24, SHAPE[0])))
+
+
+class Embedding(NamedTuple):
+    """Periods in the model's coordinates."""
+
+    vectors: Floats  # (periods, parts, components)
+    headings: Ints  # of each period, as an index below HEADINGS
+
+    def first(self, count: int) -> "Embedding":
+        return Embedding(self.vectors[:count], self.headings[:count])
+
+
+def features(periods: Sequence[Period]) -> Floats:
+    return np.array([period.spectrum.ravel() for period in periods], np.float32)
+
+
+def heading_places(periods: Sequence[Period]) -> Floats:
+    """Where each period's view lies among the headings, from 0 to HEADINGS - 1."""
+    return np.array([180 - abs(180 - period.view) for period in periods]) / HEADING_STEP
+
+
+@dataclass(frozen=True, eq=False)
+class ViewModel:
+    means: Floats  # (headings, features): the average walker
+    basis: Floats  # (features, components): principal components, each part's in its own rows
+    # (heading, other, part, component, direction): a period at `heading` goes through [heading,
+    # other], one at `other` through [other, heading], and they meet in what the two views share.
+    maps: Floats
+    spreads: Floats  # (heading, other): how much strangers' raw scores vary
+    floors: Floats  # (heading, other): the score that a person's own walks seldom fall below
+    strangers: Floats  # rows of gallery size, and the knee and scale of strangers' best scores
+
+    def embed(self, periods: Sequence[Period]) -> Embedding:
+        return self.project(features(periods), heading_places(periods))
+
+    def project(self, table: Floats, places: Floats) -> Embedding:
+        """Take the average walker at each row's heading from it, and reduce each part."""
+        nearness = np.maximum(1 - abs(places[:, None] - np.arange(HEADINGS)), 0)
+        centred = table - nearness.astype(np.float32) @ self.means
+        vectors = np.stack([centred[:, part] @ self.basis[part] for part in PARTS], axis=1)
+        return Embedding(vectors, np.rint(places).astype(np.int64))
+
+    def to_bytes(self) -> bytes:
+        arrays = {each.name: getattr(self, each.name).astype(np.float16) for each in fields(self)}
+        buffer = io.BytesIO()
+        np.savez(buffer, format=FORMAT, **arrays)
+        return buffer.getvalue()
+
+    @classmethod
+    def load(cls, path: Path = SHIPPED) -> "ViewModel":
+        with np.load(path) as stored:
+            if stored["format"] != FORMAT:
+                raise ValueError(f"it has format {stored['format']}, and this needs {FORMAT}")
+            return cls(*(stored[each.name].astype(np.float32) for each in fields(cls)))
+
+    @cached_property
+    def digest(self) -> str:
+        """Names the coordinates of this model's embeddings, for those who keep them."""
+        return hashlib.sha256(b"%d" % FORMAT + self.means.data + self.basis.data).hexdigest()[:16]

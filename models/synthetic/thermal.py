@@ -1,0 +1,84 @@
+"""A thermal camera's pictures of simulated walks."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from thermogait.models.arrays import Floats, Pixels
+from thermogait.models.scene.geometry import Geometry
+from thermogait.models.synthetic.figure import Surface
+from thermogait.models.synthetic.projection import Projection
+from thermogait.models.synthetic.walk import Walk
+
+KELVIN_PER_COUNT = 0.01
+SKIN = 306.0  # kelvin
+# How far each surface is from the air's temperature toward the skin's.
+WARMTH = {
+    Surface.SKIN: 1.0,
+    Surface.HAIR: 0.7,
+    Surface.TOP: 0.5,
+    Surface.TROUSERS: 0.6,
+    Surface.SHOES: 0.4,
+    Surface.BAG: 0.25,
+}
+BATCH = 30  # frames that are posed at once
+
+
+@dataclass(frozen=True)
+class Climate:
+    """Temperatures in kelvin."""
+
+    air: float = 285.0
+    texture: float = 1.0  # spread of the scenery's temperatures
+    noise: float = 0.05
+
+
+class ThermalScene:
+    """Scenery with walkers before it, through a soft lens, on a noisy sensor."""
+
+    def __init__(self, geometry: Geometry, climate: Climate, seed: int) -> None:
+        self._geometry, self._climate = geometry, climate
+        self._rng = np.random.default_rng(seed)
+        shape = geometry.rows, geometry.columns
+        grain = geometry.columns / 320
+        self._scenery = climate.air + climate.texture * (
+            self._texture(shape, 20 * grain) + 0.3 * self._texture(shape, 2 * grain)
+        )
+        rows, columns = shape
+        self._scenery[rows // 10 : rows // 5, columns // 8 : columns // 4] += 9  # a window
+        self._stripes = climate.noise * self._rng.standard_normal(columns, np.float32)
+        # Each frame's noise is a window on this, at a random place: far cheaper than drawing anew.
+        self._noise = climate.noise * self._rng.standard_normal(4 * rows * columns, np.float32)
+        self._kelvin = np.zeros(len(Surface), np.float32)
+        for surface, warmth in WARMTH.items():
+            self._kelvin[surface] = climate.air + warmth * (SKIN - climate.air)
+
+    def film(self, walks: Sequence[Walk], times: Floats) -> Iterator[Pixels]:
+        """A new 16-bit frame for each time, in hundredths of a kelvin."""
+        for first in range(0, len(times), BATCH):
+            batch = times[first : first + BATCH]
+            cast = [
+                (walk, Projection(walk.figure(batch), *walk.placement(batch), self._geometry))
+                for walk in walks
+                if walk.start <= batch[-1] and walk.end > batch[0]
+            ]
+            cast.sort(key=lambda member: -member[0].place(batch[:1])[1][0])
+            for frame, time in enumerate(batch):
+                surfaces = np.zeros(self._scenery.shape, np.uint8)
+                for walk, projection in cast:
+                    if walk.start <= time < walk.end:
+                        projection.draw(frame, surfaces)
+                yield self._expose(surfaces)
+
+    def _expose(self, surfaces: Pixels) -> Pixels:
+        kelvin = np.where(surfaces, self._kelvin[surfaces], self._scenery)
+        kelvin = cv2.GaussianBlur(kelvin, (0, 0), 0.7) + self._stripes
+        start = self._rng.integers(len(self._noise) - kelvin.size)
+        kelvin += self._noise[start : start + kelvin.size].reshape(kelvin.shape)
+        return (kelvin / KELVIN_PER_COUNT).astype(np.uint16)
+
+    def _texture(self, shape: tuple[int, int], grain: float) -> Floats:
+        field = cv2.GaussianBlur(self._rng.standard_normal(shape, np.float32), (0, 0), grain)
+        return np.asarray((field - field.mean()) / field.std(), np.float32)

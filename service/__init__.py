@@ -1,0 +1,1 @@
+"""Processes, messages, the store, settings, metrics and the command line."""

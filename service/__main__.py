@@ -1,0 +1,3 @@
+from thermogait.service.cli import main
+
+main()

@@ -1,0 +1,54 @@
+"""The command line. Commands import what they need when they run, so that each starts quickly."""
+
+import os
+import sqlite3
+import sys
+
+import typer
+
+from thermogait.service.cli import demo, events, people, recordings, running, site, train
+from thermogait.service.cli.output import complain
+from thermogait.service.errors import UserError
+from thermogait.service.processes import ROLES
+
+EVERY_DAY, SETTING_UP, ALONE = "Every day", "Setting up", "One process alone"
+
+
+def _group(text: str) -> typer.Typer:
+    return typer.Typer(
+        help=text, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
+    )
+
+
+app = _group("Tells who of a site's enrolled people walks past a thermal camera.")
+for command in (
+    demo.demo, running.run, running.status, events.events, people.enroll, recordings.identify,
+):  # fmt: skip
+    app.command(rich_help_panel=EVERY_DAY)(command)
+for command in (site.init, recordings.track):
+    app.command(rich_help_panel=SETTING_UP)(command)
+for name, role in ROLES.items():
+    app.command(name, help=f"{role.job}.", rich_help_panel=ALONE)(running.alone(name))
+
+people_app, train_app = _group("Who is enrolled."), _group("Rebuild a model.")
+people_app.command("list")(people.list_people)
+train_app.command("gait")(train.gait)
+app.add_typer(people_app, name="people", rich_help_panel=EVERY_DAY)
+app.add_typer(train_app, name="train", rich_help_panel=SETTING_UP)
+
+
+def main() -> None:
+    # Our matrices are small, and idle BLAS threads spin on cores that other processes need.
+    for variable in ("OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
+        os.environ.setdefault(variable, "1")
+    try:
+        app(prog_name="thermogait")
+    except UserError as error:
+        complain(str(error))
+        sys.exit(error.exit_status)
+    except sqlite3.DatabaseError as error:
+        complain(f"The site's database, site.db, cannot be used: {error}.")
+        sys.exit(1)
+    except OSError as error:
+        complain(f"{error.filename}: {error.strerror}." if error.filename else f"{error}.")
+        sys.exit(1)

@@ -1,0 +1,160 @@
+"""`identify` and `track`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from thermogait.service.cli import options
+from thermogait.service.cli.output import Failures, counted, decision_text, emit, progress
+from thermogait.service.errors import UsageError
+
+if TYPE_CHECKING:
+    from thermogait.models.tracker import Passage
+    from thermogait.service.recording import Recording
+
+Sources = Annotated[
+    list[str], Argument(metavar="PATH...", help="Videos, .npy stacks or folders of frames.")
+]
+
+
+def identify(
+    sources: Sources,
+    folder: options.SiteFolder = None,
+    as_json: options.Json = False,
+    camera: options.CameraName = None,
+    fps: options.Fps = None,
+    hfov: options.Hfov = None,
+    mount_height: options.MountHeight = None,
+    pitch: options.Pitch = None,
+    silhouettes: options.Silhouettes = False,
+) -> None:
+    """Decide who walks in recordings, as the service would. Stores nothing."""
+    site = options.open_site(folder)
+    camera, view = options.choose_view(
+        site, camera, fps=fps, hfov=hfov, mount_height=mount_height, pitch=pitch
+    )
+    from thermogait.service.judge import Judge, view_model
+    from thermogait.service.recording import Recording
+
+    judge, failures = Judge.of(site, view_model(site)), Failures()
+    with progress("Identifying", len(sources)) as advance:
+        for done, source in enumerate(sources):
+            recording = Recording(
+                source, view, silhouettes, lambda share, n=done: advance(n + share)
+            )
+            with failures.noted():
+                for evidence, verdict in recording.verdicts(judge.matcher):
+                    decision = judge.describe(camera, evidence, verdict)
+                    decision |= {"file": source, "candidates": judge.candidates(verdict)}
+                    when = f"{evidence.first_seen:.1f}-{evidence.last_seen:.1f} s"
+                    emit(decision, as_json, f"{source}  {when:13}  {decision_text(decision)}")
+    failures.exit()
+
+
+def track(
+    sources: Sources,
+    masks: Annotated[
+        Path | None, Option(metavar="DIR", help="Write each frame's foreground here.")
+    ] = None,
+    video: Annotated[
+        Path | None, Option(metavar="FILE", help="Write the clip with boxes and paths drawn on.")
+    ] = None,
+    plot: Annotated[
+        Path | None, Option(metavar="FILE", help="Draw the paths, headings and tilts.")
+    ] = None,
+    folder: options.SiteFolder = None,
+    as_json: options.Json = False,
+    camera: options.CameraName = None,
+    fps: options.Fps = None,
+    hfov: options.Hfov = None,
+    mount_height: options.MountHeight = None,
+    pitch: options.Pitch = None,
+    silhouettes: options.Silhouettes = False,
+) -> None:
+    """Show what the tracker sees in recordings, for setting a camera up."""
+    _, view = options.choose_view(
+        options.site_if_any(folder),
+        camera,
+        fps=fps,
+        hfov=hfov,
+        mount_height=mount_height,
+        pitch=pitch,
+    )
+    if (masks or video) and len(sources) > 1:
+        raise UsageError("--masks and --video take one recording at a time.")
+    for output in filter(None, (masks, video, plot)):
+        if any(output.resolve() == Path(source).resolve() for source in sources):
+            raise UsageError(f"{output} is the recording itself. Write somewhere else.")
+    from thermogait.service.recording import Recording
+
+    failures, paths = Failures(), []
+    with progress("Tracking", len(sources)) as advance:
+        for done, source in enumerate(sources):
+            recording = Recording(
+                source, view, silhouettes, lambda share, n=done: advance(n + share)
+            )
+            with failures.noted():
+                passages = _follow(recording, masks, as_json, keep=bool(video or plot))
+                paths += [passage.periods for passage in passages]
+                if video:
+                    from thermogait.service.drawing import write_video
+
+                    write_video(video, recording.frames(), passages)
+    if plot:
+        from thermogait.service.plots import plot_tracks
+
+        plot_tracks(plot, paths, view.hfov)
+    failures.exit()
+
+
+def _follow(
+    recording: "Recording", masks: Path | None, as_json: bool, keep: bool
+) -> "list[Passage]":
+    """Print each track as it ends."""
+    kept = []
+    for count, (tracker, frame, _) in enumerate(recording.play(keep=True)):
+        if masks and frame:
+            from thermogait.service.drawing import write_mask
+
+            masks.mkdir(parents=True, exist_ok=True)
+            write_mask(masks / f"{count:06}.png", tracker.foreground, frame.pixels.shape)
+        for passage in tracker.collect():
+            record = _track_record(recording.source, passage)
+            emit(record, as_json, _track_text(record))
+            kept += [passage] if keep else []
+    return kept
+
+
+def _track_record(source: str, passage: "Passage") -> dict[str, Any]:
+    from thermogait.models.gait.periods import disjoint
+
+    periods = [
+        {
+            **{
+                name: round(getattr(p, name), 3)
+                for name in ("start", "duration", "x", "z", "speed")
+            },
+            "heading": round(p.heading, 1) % 360,
+            "tilt": round(p.tilt, 2),
+        }
+        for p in disjoint(passage.periods)
+    ]
+    return {
+        "file": source,
+        "track": passage.id,
+        "first_seen": round(passage.track.first_seen, 3),
+        "last_seen": round(passage.track.latest.time, 3),
+        "reason": None if periods else passage.flaw,
+        "periods": periods,
+    }
+
+
+def _track_text(record: dict[str, Any]) -> str:
+    what = record["reason"] or counted(len(record["periods"]), "period")
+    lines = [f"{record['file']}  {record['first_seen']:.1f}-{record['last_seen']:.1f} s  {what}"]
+    template = (
+        "  at {start:6.2f} s for {duration:.2f} s  x {x:5.1f} m  z {z:4.1f} m  {speed:.2f} m/s"
+        "  heading {heading:3.0f}  tilt {tilt:+.1f}"
+    )
+    return "\n".join(lines + [template.format(**period) for period in record["periods"]])

@@ -1,0 +1,95 @@
+"""Frames with the tracker's view drawn on them, as masks and as video."""
+
+import bisect
+import math
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from pathlib import Path
+
+import av
+import cv2
+import numpy as np
+
+from thermogait.drivers.protocol import Frame
+from thermogait.models.arrays import Pixels, Runs
+from thermogait.models.scene.runs import paint
+from thermogait.models.scene.silhouette import Silhouette
+from thermogait.models.tracker import Passage
+from thermogait.service.errors import UserError
+
+WIDTH = 960  # pixels that small frames are enlarged toward, so that text can be read
+USED, UNUSED, TEXT = (120, 255, 120), (255, 170, 60), (255, 255, 255)  # red, green, blue
+MILLISECOND = Fraction(1, 1000)
+
+
+def write_mask(path: Path, foreground: Runs, shape: tuple[int, ...]) -> None:
+    path.write_bytes(
+        cv2.imencode(".png", paint(foreground, np.zeros(shape, np.uint8)))[1].tobytes()
+    )
+
+
+def write_video(path: Path, frames: Iterable[Frame], passages: Sequence[Passage]) -> None:
+    """A period is known only after it ends, so this draws on a second reading of the frames."""
+    try:
+        with av.open(f"file:{path}", "w") as file:
+            stream = file.add_stream("libx264", options={"preset": "veryfast"})
+            stream.codec_context.time_base = MILLISECOND
+            levels = None
+            for pixels, time in frames:
+                now = np.percentile(pixels[::4, ::4], (0.5, 99.8))
+                levels = now if levels is None else levels + 0.1 * (now - levels)
+                picture = _annotate(_grey(pixels, *levels), time, passages)
+                if not stream.codec_context.is_open:
+                    stream.height, stream.width = picture.shape[:2]
+                frame = av.VideoFrame.from_ndarray(np.asarray(picture, np.uint8), "rgb24")
+                frame.pts, frame.time_base = round(time / MILLISECOND), MILLISECOND
+                file.mux(stream.encode(frame))
+            file.mux(stream.encode())
+    except (av.FFmpegError, ValueError) as error:
+        raise UserError(f"Cannot write {path}: {error}. Name an .mp4 or .mkv file.") from error
+
+
+def _grey(pixels: Pixels, low: float, high: float) -> Pixels:
+    return np.clip(20 + (pixels - low) * (190 / max(high - low, 1)), 0, 255).astype(np.uint8)
+
+
+def _annotate(grey: Pixels, time: float, passages: Sequence[Passage]) -> Pixels:
+    zoom = max(WIDTH // grey.shape[1], 1)
+    rows, columns = (zoom * side // 2 * 2 for side in grey.shape)  # H.264 takes even sizes
+    picture = np.repeat(np.kron(grey, np.ones((zoom, zoom), np.uint8))[:rows, :columns, None], 3, 2)
+    for number, passage in enumerate(passages, 1):
+        if passage.track.first_seen <= time <= passage.track.latest.time:
+            so_far = bisect.bisect_right(passage.silhouettes, time, key=lambda seen: seen.time)
+            _draw_passage(picture, zoom, number, passage, passage.silhouettes[:so_far])
+    _write(picture, f"{time:.2f} s", 8, 22, TEXT)
+    return picture
+
+
+def _draw_passage(
+    picture: Pixels, zoom: int, number: int, passage: Passage, so_far: Sequence[Silhouette]
+) -> None:
+    seen = so_far[-1]
+    around = [p for p in passage.periods if p.start <= seen.time <= p.start + p.duration]
+    colour = USED if around and not seen.flaw else UNUSED
+    left, top, right, bottom = (
+        int(zoom * v) for v in (seen.left, seen.top, seen.right, seen.bottom)
+    )
+    cv2.rectangle(picture, (left, top), (right, bottom), colour, 1)
+    path = np.array([(each.centre, each.bottom) for each in so_far[::-4][:200]]) * zoom
+    cv2.polylines(picture, [path.astype(np.int32)], False, colour, 1, cv2.LINE_AA)
+    if colour is UNUSED:
+        return _write(picture, f"{number}: {seen.flaw or passage.flaw}", left, top - 8, colour)
+    period = min(around, key=lambda p: abs(p.start + p.duration / 2 - seen.time))
+    label = f"{number}: heading {round(period.heading) % 360}, tilt {period.tilt:+.1f}"
+    _write(picture, label, left, top - 8, colour)
+    foot, view = (int(zoom * seen.centre), bottom), math.radians(period.view)
+    reach = (bottom - top) / 3
+    tip = int(foot[0] + reach * math.sin(view)), int(foot[1] + reach * math.cos(view) / 2)
+    cv2.arrowedLine(picture, foot, tip, colour, 2, cv2.LINE_AA, tipLength=0.25)
+
+
+def _write(picture: Pixels, text: str, left: int, base: int, colour: tuple[int, ...]) -> None:
+    (width, height), below = cv2.getTextSize(text, cv2.FONT_HERSHEY_SIMPLEX, 0.55, 1)
+    left, base = max(min(left, picture.shape[1] - width - 2), 2), max(base, height + 2)
+    cv2.rectangle(picture, (left - 2, base - height - 2), (left + width + 2, base + below), 0, -1)
+    cv2.putText(picture, text, (left, base), cv2.FONT_HERSHEY_SIMPLEX, 0.55, colour, 1, cv2.LINE_AA)

@@ -1,0 +1,77 @@
+"""The site's matcher, and its verdicts in the form that users read."""
+
+import zipfile
+from contextlib import closing
+from dataclasses import dataclass
+from typing import Any
+
+from thermogait.models.evidence import Evidence
+from thermogait.models.gait.gallery import Enrolled
+from thermogait.models.gait.view_model import SHIPPED, ViewModel
+from thermogait.models.matcher import Matcher, Verdict
+from thermogait.service.errors import UserError
+from thermogait.service.site import Site
+from thermogait.service.store.people import People
+from thermogait.service.store.walks import Walks
+
+
+def view_model(site: Site) -> ViewModel:
+    path = site.folder / site.settings.gait_model if site.settings.gait_model else SHIPPED
+    try:
+        return ViewModel.load(path)
+    except (ValueError, KeyError, EOFError, TypeError, zipfile.BadZipFile) as error:
+        raise UserError(
+            f"{path} is not a gait model of this version. Make one with `thermogait train gait`."
+        ) from error
+
+
+@dataclass(frozen=True)
+class Judge:
+    """The gallery as it stood at one moment."""
+
+    matcher: Matcher
+    names: dict[str, str]  # by person id
+    state: tuple[int, int]  # as People.state gave it
+
+    @classmethod
+    def of(cls, site: Site, model: ViewModel) -> "Judge":
+        with closing(site.database()) as database:
+            # The state comes first: a change meanwhile then causes one more rebuild, not one fewer.
+            state = People(database).state()
+            walks = Walks(database, model).embeddings()
+            names = People(database).names()
+        people = {person: Enrolled(each) for person, each in walks.items() if person in names}
+        return cls(Matcher(model, people, site.settings.false_match_rate), names, state)
+
+    def describe(self, camera: str | None, evidence: Evidence, verdict: Verdict) -> dict[str, Any]:
+        score = _rounded(verdict.score, 2)
+        gait = {"score": score, "periods": verdict.periods} if verdict.periods else None
+        return {
+            "camera": camera,
+            "track": evidence.track,
+            "decision": verdict.decision,
+            "person": self.names[verdict.person] if verdict.person else None,
+            "person_id": verdict.person,
+            "score": score,
+            "threshold": _rounded(verdict.threshold, 2),
+            "reason": verdict.reason,
+            "heading": None if verdict.heading is None else round(verdict.heading, 1) % 360,
+            "zones": [],
+            "evidence": {"gait": gait, "face": None},
+            **times_of(evidence),
+        }
+
+    def candidates(self, verdict: Verdict) -> list[dict[str, Any]]:
+        return [{"person": self.names[who], "score": round(s, 2)} for who, s in verdict.candidates]
+
+
+def times_of(evidence: Evidence) -> dict[str, float]:
+    return {
+        "first_seen": round(evidence.first_seen, 3),
+        "last_seen": round(evidence.last_seen, 3),
+        "settled_at": round(evidence.settled_at, 3),
+    }
+
+
+def _rounded(value: float | None, digits: int) -> float | None:
+    return None if value is None else round(value, digits)

@@ -1,0 +1,67 @@
+"""What the service counts. Processes send their counts to the console, which exposes the sum."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+
+from prometheus_client import Metric
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily
+from prometheus_client.utils import floatToGoString
+
+from thermogait.service.processes import ROLES
+from thermogait.service.store.events import DECISIONS
+from thermogait.service.wire import Status
+
+Counts = Mapping[tuple[str, ...], float]
+"""By a counter's name followed by the values of its labels."""
+
+PREFIX = "thermogait_"
+COUNTERS = {
+    "frames_captured": ("Frames read from the camera", ("camera",)),
+    "frames_processed": ("Frames that the tracker looked at", ("camera",)),
+    "frames_dropped": ("Frames that the tracker was too slow for", ("camera", "reason")),
+    "decisions": ("Tracks decided", ("camera", "decision")),
+    "process_restarts": ("Processes that the supervisor replaced", ("role",)),
+    "reports_lost": ("Reports given up while the matcher was away for very long", ()),
+    "store_errors": ("Times that the matcher could not use the database", ()),
+}
+LATENCY_BOUNDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, math.inf)
+
+
+def observe_latency(counts: defaultdict[tuple[str, ...], float], seconds: float) -> None:
+    counts["latency_sum",] += max(seconds, 0)
+    for bound in LATENCY_BOUNDS:
+        counts["latency_bucket", floatToGoString(bound)] += seconds <= bound
+
+
+def families(counts: Counts, status: Status) -> Iterator[Metric]:
+    counts = dict.fromkeys(_expected(status), 0.0) | dict(counts)
+    for name, (text, labels) in COUNTERS.items():
+        counter = CounterMetricFamily(PREFIX + name, text, labels=labels)
+        for key, value in counts.items():
+            if key[0] == name:
+                counter.add_metric(key[1:], value)
+        yield counter
+
+    up = GaugeMetricFamily(f"{PREFIX}camera_up", "Whether frames are coming", labels=("camera",))
+    for camera in status.cameras:
+        up.add_metric((camera.name,), camera.up)
+    yield up
+    yield GaugeMetricFamily(f"{PREFIX}ready", "Whether every process is at work", status.ready)
+    bounds = map(floatToGoString, LATENCY_BOUNDS)
+    yield HistogramMetricFamily(
+        f"{PREFIX}decision_latency_seconds",
+        "From the newest frame that a decision used until it was stored",
+        buckets=[(bound, counts.get(("latency_bucket", bound), 0)) for bound in bounds],
+        sum_value=counts.get(("latency_sum",), 0),
+    )
+
+
+def _expected(status: Status) -> Iterator[tuple[str, ...]]:
+    """Series that start at zero, since Prometheus misses the first rise of one that does not."""
+    yield from ((name,) for name, (_, labels) in COUNTERS.items() if not labels)
+    yield from (("process_restarts", role) for role in ROLES)
+    for camera in status.cameras:
+        yield from ((name, camera.name) for name in ("frames_captured", "frames_processed"))
+        yield from (("frames_dropped", camera.name, why) for why in ("late", "queue_full"))
+        yield from (("decisions", camera.name, decision) for decision in DECISIONS)

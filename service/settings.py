@@ -1,0 +1,119 @@
+"""`site.toml`."""
+
+import difflib
+import ipaddress
+import tomllib
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo
+
+from pydantic import AfterValidator, BaseModel, Field, StringConstraints, ValidationError
+
+from thermogait.service.errors import UsageError
+
+if TYPE_CHECKING:
+    from thermogait.drivers.protocol import Hints
+
+MOST_CAMERAS = 1024
+
+Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+CameraName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_-]{1,64}$")]
+
+
+def host_and_port(address: str) -> tuple[str, int]:
+    """Of an address on loopback, which is all that the service listens on."""
+    try:
+        parts = urlsplit(f"//{address}")
+        host = ipaddress.ip_address(
+            "127.0.0.1" if parts.hostname == "localhost" else parts.hostname or ""
+        )
+        port = parts.port
+    except ValueError:
+        port = None
+    if not port or parts.path:
+        raise ValueError("it must be an address and a port, such as 127.0.0.1:8470")
+    if not host.is_loopback:
+        raise ValueError("it must be on loopback (127.0.0.1), since nothing guards it")
+    return str(host), port
+
+
+def _http_address(address: str) -> str:
+    host_and_port(address)
+    return address
+
+
+def _events_address(address: str) -> str:
+    scheme, _, place = address.partition("://")
+    if scheme == "tcp":
+        host, port = host_and_port(place)
+        return f"tcp://[{host}]:{port}" if ":" in host else f"tcp://{host}:{port}"
+    if scheme != "ipc" or not place or place.startswith("@"):
+        raise ValueError("it must be like tcp://127.0.0.1:8471 or ipc://run/events")
+    return address
+
+
+class Section(BaseModel, extra="forbid", frozen=True, allow_inf_nan=False):
+    pass
+
+
+class View(Section):
+    """How a camera or a recording sees."""
+
+    fps: Annotated[float, Field(ge=1, le=240)] | None = None
+    hfov: Annotated[float, Field(ge=2, le=160)] = 50
+    mount_height: Annotated[float, Field(ge=0.1, le=50)] | None = None
+    pitch: Annotated[float, Field(ge=-30, le=75)] = 0
+
+    def hints(self) -> "Hints":
+        from thermogait.drivers.protocol import (
+            Hints,
+        )  # brings NumPy, which `status` must not wait for
+        from thermogait.models.scene.geometry import Optics
+
+        return Hints(self.fps, Optics(self.hfov, self.mount_height, self.pitch))
+
+
+class Camera(View):
+    source: Text
+    loop: bool = False
+
+
+class Settings(Section):
+    purpose: Text
+    name: Text | None = None
+    timezone: ZoneInfo | None = None
+    http: Annotated[str, AfterValidator(_http_address)] = "127.0.0.1:8470"
+    events: Annotated[str, AfterValidator(_events_address)] = "ipc://run/events"
+    false_match_rate: Annotated[float, Field(ge=1e-6, le=0.1)] = 0.01
+    gait_model: Path | None = None
+    cameras: Annotated[dict[CameraName, Camera], Field(max_length=MOST_CAMERAS)] = {}
+
+
+def load(path: Path) -> Settings:
+    try:
+        return Settings.model_validate(tomllib.loads(path.read_text("utf-8-sig")))
+    except UnicodeDecodeError as error:
+        raise UsageError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+    except tomllib.TOMLDecodeError as error:
+        raise UsageError(f"{path} is not valid TOML: {error}.") from error
+    except ValidationError as error:
+        faults = sorted(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+        raise UsageError(f"{path}: {' '.join(map(_explain, faults[:3]))}") from error
+
+
+def _explain(fault: Any) -> str:
+    place = [str(each) for each in fault["loc"]]
+    key = ".".join(place)
+    if fault["type"] == "extra_forbidden":
+        known = list((Camera if len(place) > 1 else Settings).model_fields)
+        if near := difflib.get_close_matches(place[-1].lower(), known, 1):
+            return f"{key} is not a setting. Did you mean {near[0]}?"
+        if place[-1] in Settings.model_fields:
+            return f"{place[-1]} belongs above the first [section]."
+        return f"{key} is not a setting. Here there are {', '.join(known)}."
+    if fault["type"] == "missing":
+        return f"{key} is missing."
+    if place[-1] == "[key]":
+        return f"the camera name {place[-2]!r} may hold only letters, digits, - and _."
+    return f"{key}: {fault['msg'].removeprefix('Value error, ')}."

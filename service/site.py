@@ -1,0 +1,78 @@
+"""A site is a folder: settings, a database, and the sockets and locks of its running service."""
+
+import fcntl
+import json
+import os
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import BinaryIO
+
+from thermogait.service import settings
+from thermogait.service.errors import UsageError, UserError
+from thermogait.service.store.database import Database
+
+SETTINGS, DATABASE, RUN = "site.toml", "site.db", "run"
+
+
+@dataclass(frozen=True)
+class Site:
+    folder: Path
+
+    @classmethod
+    def at(cls, folder: Path) -> "Site":
+        if not (folder / SETTINGS).is_file():
+            raise UsageError(
+                f"There is no {SETTINGS} in {folder.absolute()}. "
+                "Name a site with --site, or make one with `thermogait init`."
+            )
+        return cls(folder.resolve())
+
+    @classmethod
+    def create(cls, folder: Path, purpose: str) -> "Site":
+        if not purpose.strip() or not purpose.isprintable():
+            raise UsageError("--purpose must say, in one line, why this site identifies people.")
+        if (folder / SETTINGS).exists():
+            raise UserError(
+                f"{folder} is a site already. Edit its {SETTINGS}, or name another folder."
+            )
+        folder.mkdir(parents=True, exist_ok=True)
+        site = cls(folder.resolve())
+        site.database().close()
+        with (folder / ".gitignore").open("a") as ignored:
+            ignored.write(f"\n/{DATABASE}*\n/{RUN}/\n")
+        template = Path(__file__).with_name(SETTINGS).read_text()
+        text = template.format(purpose=json.dumps(purpose, ensure_ascii=False))
+        (folder / SETTINGS).write_text(text, "utf-8")
+        return site
+
+    @cached_property
+    def settings(self) -> settings.Settings:
+        return settings.load(self.folder / SETTINGS)
+
+    @property
+    def name(self) -> str:
+        return self.settings.name or self.folder.name
+
+    def database(self) -> Database:
+        return Database(self.folder / DATABASE)
+
+    def enter(self) -> None:
+        """Make this the working folder, so that socket paths are short however deep it lies."""
+        os.chdir(self.folder)
+
+    def claim(self, job: str) -> BinaryIO | None:
+        """Hold a job until the returned file closes, or None if another process holds it.
+
+        ZeroMQ lets a second process take over an ipc address, so binding one proves nothing.
+        """
+        run = self.folder / RUN
+        run.mkdir(mode=0o700, exist_ok=True)
+        run.chmod(0o700)
+        lock = (run / f"{job}.lock").open("ab")
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            lock.close()
+            return None
+        return lock

@@ -1,0 +1,1 @@
+"""A site's SQLite database: its people and its log of events."""

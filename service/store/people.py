@@ -1,0 +1,92 @@
+"""Who is enrolled."""
+
+import json
+import secrets
+import time
+import unicodedata
+from dataclasses import dataclass
+
+from thermogait.service.errors import UsageError
+from thermogait.service.store.database import Database
+
+LONGEST_NAME = 100
+CURRENT = "(expires_at IS NULL OR expires_at > ?)"  # SQL; its value is the present time
+
+
+def clean_name(name: str) -> str:
+    """The one form in which a name is stored, however it was typed."""
+    name = " ".join(unicodedata.normalize("NFC", name).split())
+    if not 0 < len(name) <= LONGEST_NAME or any(
+        unicodedata.category(c) in ("Cc", "Cs") for c in name
+    ):
+        raise UsageError(
+            f"{name[:40]!r} is not a name: use 1 to {LONGEST_NAME} printable characters."
+        )
+    return name
+
+
+@dataclass(frozen=True)
+class Person:
+    name: str
+    person_id: str
+    enrolled_at: float
+    expires_at: float | None
+    basis: list[str]
+    walks: int
+    periods: int
+    headings: list[int]
+
+
+class People:
+    """Methods that write do so within the caller's transaction."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def names(self) -> dict[str, str]:
+        """By id."""
+        return dict(self._database.run("SELECT id, name FROM people"))
+
+    def find(self, name: str) -> str | None:
+        """The id of the person of that name."""
+        found: str | None = self._database.value("SELECT id FROM people WHERE name = ?", name)
+        return found
+
+    def may_be_named(self, person_id: str) -> bool:
+        query = f"SELECT 1 FROM people WHERE id = ? AND {CURRENT}"
+        return bool(self._database.value(query, person_id, time.time()))
+
+    def add(self, name: str) -> str:
+        person_id = f"p_{secrets.token_hex(8)}"
+        self._database.run(
+            "INSERT INTO people VALUES (?, ?, ?, NULL)", person_id, name, time.time()
+        )
+        return person_id
+
+    def set_expiry(self, person_id: str, expires_at: float) -> None:
+        self._database.run("UPDATE people SET expires_at = ? WHERE id = ?", expires_at, person_id)
+
+    def mark_changed(self) -> None:
+        """Tell a running matcher to rebuild its gallery."""
+        self._database.run("UPDATE site SET gallery_version = gallery_version + 1")
+
+    def state(self) -> tuple[int, int]:
+        """The gallery's version and its number of people, which falls as enrolments expire."""
+        query = f"SELECT gallery_version, (SELECT count(*) FROM people WHERE {CURRENT}) FROM site"
+        version, count = self._database.run(query, time.time()).fetchone()
+        return version, count
+
+    def all(self) -> list[Person]:
+        rows = self._database.run(
+            "SELECT name, people.id, people.enrolled_at, expires_at,"
+            " json_group_array(DISTINCT basis), count(*), sum(periods),"
+            " json_group_array(json(headings))"
+            " FROM people JOIN walks ON person_id = people.id GROUP BY people.id ORDER BY name"
+        )
+        return [
+            Person(
+                name, person_id, at, expiry, json.loads(basis), walks, periods,
+                sorted({heading for walk in json.loads(headings) for heading in walk}),
+            )
+            for name, person_id, at, expiry, basis, walks, periods, headings in rows
+        ]  # fmt: skip

@@ -1,0 +1,130 @@
+"""Every address and message between the service's processes.
+
+A message is a topic, a JSON header and, for some, one raw array. Addresses are relative to the
+site, whose `run` folder only its owner can enter.
+
+    capture ─FrameHeader, StreamEnd─▶ tracker ─TrackReport─▶ matcher ─CloudEvents─▶ subscribers
+    capture ─CameraReport─▶ matcher ─Receipt─▶ capture, tracker
+    all ─Heartbeat─▶ console, supervisor          console ─Status─▶ `thermogait status`
+"""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field, TypeAdapter
+
+FRAMES = "ipc://run/frames-{shard}"  # capture's XPUB; one tracker subscribes
+REPORTS = "ipc://run/reports"  # the matcher's ROUTER
+CONSOLE_PULSE = "ipc://run/console-pulse"  # SUB, for heartbeats
+SUPERVISOR_PULSE = "ipc://run/supervisor-pulse"  # the same
+STATUS = "ipc://run/status"  # the console's REP
+
+
+def frames_queued(cameras: int) -> int:
+    """The frames that may wait at each end of a shard's socket: about a quarter of a second."""
+    return 32 + 8 * cameras
+
+
+class Message(BaseModel, frozen=True, allow_inf_nan=False):
+    version: Literal[1] = 1
+
+    def encode(self) -> bytes:
+        return self.__pydantic_serializer__.to_json(self)
+
+
+class FrameHeader(Message):
+    """Its topic is the camera, and its array the pixels."""
+
+    kind: Literal["frame"] = "frame"
+    camera: str
+    stream: str  # new at each reconnect
+    number: int  # from 0 in each stream
+    time: float  # seconds since the stream began
+    origin: float  # when it began, on the monotonic clock
+    unix_offset: float  # Unix time less monotonic time
+    shape: tuple[int, int]
+    dtype: Literal["uint8", "uint16"]
+
+
+class StreamEnd(Message):
+    kind: Literal["end"] = "end"
+    camera: str
+
+
+class PeriodHeader(BaseModel, frozen=True, from_attributes=True):
+    start: float
+    duration: float
+    x: float
+    z: float
+    speed: float
+    heading: float
+    tilt: float
+    view: float
+    stature: float | None
+
+
+class Report(Message):
+    """Sent again until the matcher answers. A later one with the same key replaces it."""
+
+    key: str
+    camera: str
+
+
+class TrackReport(Report):
+    """Evidence, in Unix time. Its key is the track's id, and its array the periods' spectra."""
+
+    kind: Literal["track"] = "track"
+    first_seen: float
+    last_seen: float
+    settled_at: float
+    ended: bool
+    flaw: str
+    periods: list[PeriodHeader]
+
+
+class CameraReport(Report):
+    kind: Literal["camera_up", "camera_down"]
+    at: float  # Unix time
+    reason: str | None = None
+
+
+class Receipt(Message):
+    """The report of that serial number (its topic) is dealt with, and what it caused is stored."""
+
+    key: str
+    camera: str
+    serial: int
+    final: bool  # no further report with this key is wanted
+
+
+class Heartbeat(Message):
+    role: str
+    shard: int
+    shards: int
+    pid: int
+    ready: bool
+    counts: list[tuple[tuple[str, ...], float]]  # a metric's name and labels; since the start
+    cameras: dict[str, bool]  # whether each is up
+
+
+class ProcessStatus(BaseModel):
+    role: str
+    pid: int
+
+
+class CameraStatus(BaseModel):
+    name: str
+    up: bool
+
+
+class Status(BaseModel):
+    ready: bool
+    processes: list[ProcessStatus] = []
+    cameras: list[CameraStatus] = []
+
+
+FROM_CAPTURE: TypeAdapter[FrameHeader | StreamEnd] = TypeAdapter(
+    Annotated[FrameHeader | StreamEnd, Field(discriminator="kind")]
+)
+TO_MATCHER: TypeAdapter[TrackReport | CameraReport] = TypeAdapter(
+    Annotated[TrackReport | CameraReport, Field(discriminator="kind")]
+)
