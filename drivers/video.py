@@ -43,7 +43,7 @@ class VideoDriver:
                     check_size((picture.height, picture.width))
                     deep = picture.format.components[0].bits > 8
                     pixels = picture.to_ndarray(format="gray16le" if deep else "gray")
-                    return Frame(np.require(pixels, requirements="CW"), time)
+                    return Frame(np.array(pixels, np.uint16 if deep else np.uint8), time)
         except av.FFmpegError as error:
             raise SourceError(f"it is damaged at frame {self._count} ({error.strerror})") from error
         reached = max(self._time, 0) + (0 if self.length else self._start or 0)

@@ -59,12 +59,14 @@ def calibrate(model: ViewModel, people: Sequence[Enrolled]) -> Tail:
     scores = _as_strangers(model, people)
     knee = float(np.quantile(scores, 1 - KNEE))
     excess = np.minimum(scores[scores >= knee] - knee, FURTHEST_EXCESS * prior.scale)
-    own = Tail(min(knee, float(np.median(scores)) + FURTHEST_EXCESS * prior.scale), excess.mean())
+    own = Tail(
+        min(knee, float(np.median(scores)) + FURTHEST_EXCESS * prior.scale), float(excess.mean())
+    )
     own = own.grown(FOLDS / (FOLDS - 1))
     trust = len(scores) / (len(scores) + PRIOR_TRIALS)
     return Tail(
         prior.knee + trust * max(own.knee - prior.knee, 0),
-        prior.scale + trust**2 * max(float(own.scale) - prior.scale, 0),
+        prior.scale + trust**2 * max(own.scale - prior.scale, 0),
     )
 
 

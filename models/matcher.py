@@ -6,12 +6,11 @@ from typing import Literal
 
 import numpy as np
 
-from thermogait.models.arrays import Floats
 from thermogait.models.calibration import calibrate
 from thermogait.models.evidence import LOOKS, Evidence
-from thermogait.models.gait.gallery import Enrolled, Gallery
+from thermogait.models.gait.gallery import Enrolled, Gallery, Scores
 from thermogait.models.gait.periods import disjoint
-from thermogait.models.gait.view_model import ViewModel
+from thermogait.models.gait.view_model import Embedding, ViewModel
 
 Decision = Literal["match", "unknown", "insufficient"]
 
@@ -74,15 +73,18 @@ class Matcher:
             if used < STRANGER_PERIODS:
                 return _verdict(evidence, used, "insufficient", "too brief")
             return _verdict(evidence, used, "unknown")
-        scored = self._gallery.score(self._model.embed(evidence.periods[: looks[-1][0]]))
+        probe = self._model.embed(evidence.periods[: looks[-1][0]])
+        scored = self._gallery.score(probe)
         for used, last in looks:
-            if verdict := self._look(evidence, used, last, *scored.of_first(used)):
+            if verdict := self._look(evidence, probe.first(used), scored, last):
                 return verdict
         return None
 
     def _look(
-        self, evidence: Evidence, used: int, last: bool, scores: Floats, floors: Floats
+        self, evidence: Evidence, probe: Embedding, scored: Scores, last: bool
     ) -> Verdict | None:
+        used = len(probe.headings)
+        scores, floors = scored.of_first(used)
         share = 1 - EARLY_SHARE * (len(LOOKS) - 1) if last else EARLY_SHARE
         threshold = self._tail.threshold(share * self._rate)
         ranked = np.argsort(-scores, kind="stable")[:CANDIDATES]
@@ -99,7 +101,7 @@ class Matcher:
             reason = "too brief"
         elif ordinary and not unexcluded.any():
             decision, reason = "unknown", None
-        elif ordinary and floors[unexcluded].max() < self._model.floors.diagonal().min():
+        elif ordinary and not self._gallery.covers(probe)[unexcluded].any():
             reason = "heading not enrolled"
         else:
             reason = "borderline"

@@ -50,7 +50,7 @@ def write_video(path: Path, frames: Iterable[Frame], passages: Sequence[Passage]
 
 
 def _grey(pixels: Pixels, low: float, high: float) -> Pixels:
-    return np.clip(20 + (pixels - low) * (190 / max(high - low, 1)), 0, 255).astype(np.uint8)
+    return np.asarray(np.clip(20 + (pixels - low) * (190 / max(high - low, 1)), 0, 255), np.uint8)
 
 
 def _annotate(grey: Pixels, time: float, passages: Sequence[Passage]) -> Pixels:

@@ -21,7 +21,7 @@ def walks_in(recording: Recording, model: ViewModel) -> list[RecordedWalk]:
     passages = recording.passages()
     walked = [passage for passage in passages if passage.periods]
     for one, other in itertools.permutations(passages, 2):
-        if _together(one, other):
+        if _area(one) >= _area(other) and _together(one, other):
             raise UserError(
                 f"{recording.source}: it shows two walkers at once, from "
                 f"{max(one.track.first_seen, other.track.first_seen):.1f} s. Use a clip of one."
@@ -43,15 +43,11 @@ def walks_in(recording: Recording, model: ViewModel) -> list[RecordedWalk]:
     ]
 
 
-def _together(one: Passage, other: Passage) -> bool:
-    """Whether `other`, who walks or is of a size with `one`, is in view with them."""
-    start = max(one.track.first_seen, other.track.first_seen)
-    end = min(one.track.latest.time, other.track.latest.time)
-    return (
-        end - start >= TOGETHER
-        and (bool(other.periods) or _area(other) > _area(one) / 2)
-        and (_area(one) > _area(other) / 2 or bool(one.periods))
-    )
+def _together(walker: Passage, other: Passage) -> bool:
+    """Whether the other, if big enough to be more than a patch of noise, shares the view."""
+    start = max(walker.track.first_seen, other.track.first_seen)
+    end = min(walker.track.latest.time, other.track.latest.time)
+    return end - start >= TOGETHER and _area(other) > _area(walker) / (8 if other.periods else 2)
 
 
 def _area(passage: Passage) -> float:

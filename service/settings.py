@@ -53,7 +53,7 @@ def _events_address(address: str) -> str:
     return address
 
 
-class Section(BaseModel, extra="forbid", frozen=True, allow_inf_nan=False):
+class Section(BaseModel, extra="forbid", allow_inf_nan=False):
     pass
 
 

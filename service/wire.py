@@ -24,7 +24,7 @@ def frames_queued(cameras: int) -> int:
     return 32 + 8 * cameras
 
 
-class Message(BaseModel, frozen=True, allow_inf_nan=False):
+class Message(BaseModel, allow_inf_nan=False):
     version: Literal[1] = 1
 
     def encode(self) -> bytes:
@@ -50,7 +50,7 @@ class StreamEnd(Message):
     camera: str
 
 
-class PeriodHeader(BaseModel, frozen=True, from_attributes=True):
+class PeriodHeader(BaseModel, from_attributes=True):
     start: float
     duration: float
     x: float

@@ -19,11 +19,12 @@ def find_period(times: Floats, volume: Floats) -> tuple[float, float]:
     barely longer than one.
     """
     legs = volume[:, volume.shape[1] // 2 :]  # clothes blot and flicker; the rhythm is lower down
-    # Take out the mean and the drift, as the walker turns or nears.
-    trend = np.column_stack((np.ones_like(times), (times - times.mean()) / times.std()))
-    trend = trend.astype(np.float32)
     moving = legs.reshape(len(legs), -1)
-    moving = moving - trend @ (trend.T @ moving / len(times))
+    # Take out the mean and what changes more slowly than any gait, as the walker turns or nears.
+    span = times[-1] - times[0]
+    slow = np.vander(2 * (times - times[0]) / span - 1, min(2 + int(span / 1.2), len(times) // 2))
+    slow = np.linalg.qr(slow)[0].astype(np.float32)
+    moving = moving - slow @ (slow.T @ moving)
     mirrored = moving.reshape(legs.shape)[:, :, ::-1].reshape(moving.shape)
     period, correlation = _best_lag(times, moving @ moving.T, moving @ mirrored.T)
     return float(period), float(correlation)

@@ -30,7 +30,7 @@ def fit(table: Floats) -> ViewModel:
         np.concatenate(bases),
         np.stack(maps, axis=2).astype(np.float32),
         np.sqrt(variances).astype(np.float32),
-        floors=np.zeros((HEADINGS, HEADINGS), np.float32),
+        floors=np.zeros((2, HEADINGS, HEADINGS), np.float32),
         strangers=np.zeros((0, 3), np.float32),
     )
 

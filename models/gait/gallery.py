@@ -4,9 +4,16 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from thermogait.models.arrays import Floats, Ints
-from thermogait.models.gait.view_model import HEADINGS, Embedding, ViewModel
+from thermogait.models.gait.view_model import (
+    ALL_HEADINGS,
+    HEADINGS,
+    Embedding,
+    ViewModel,
+    unmirrored,
+)
 from thermogait.models.kernel import kernel
 
 # An unusual walker is far from everyone, so distances are set against how unusual both sides
@@ -57,7 +64,7 @@ class _Transformed(NamedTuple):
     templates: Floats  # (template, part, direction)
     rarities: Floats  # (template,)
     spreads: Floats  # (gallery heading,)
-    floors: Floats  # (person,)
+    floors: Floats  # (2, person), as the model's
 
 
 class Gallery:
@@ -65,12 +72,17 @@ class Gallery:
 
     def __init__(self, model: ViewModel, people: Sequence[Enrolled], adapt: bool = True) -> None:
         self._model, self.size = model, len(people)
-        headings = np.concatenate([person.headings for person in people])
+        walked = np.concatenate([person.headings for person in people])
+        owners = np.repeat(np.arange(self.size), [len(person.headings) for person in people])
+        self._covered = np.zeros((ALL_HEADINGS, self.size), bool)
+        for step in (-1, 0, 1):
+            self._covered[(walked + step) % ALL_HEADINGS, owners] = True
+        headings = unmirrored(walked)
         order = np.argsort(headings, kind="stable")
         self._headings, self._groups, counts = np.unique(
             headings[order], return_inverse=True, return_counts=True
         )
-        self._owners = np.repeat(np.arange(self.size), [len(p.headings) for p in people])[order]
+        self._owners = owners[order]
         templates = np.concatenate([person.templates for person in people])[order]
         self._templates = np.split(templates.transpose(1, 0, 2), np.cumsum(counts)[:-1], axis=1)
         # The simulator's average walker, at zero, counts as one more person.
@@ -91,14 +103,18 @@ class Gallery:
     def score(self, probe: Embedding) -> Scores:
         """Each period's best score among each person's templates (Makihara et al., eq. 3)."""
         scores, floors = np.empty((2, len(probe.headings), self.size), np.float32)
-        for n, heading in enumerate(probe.headings.tolist()):
+        for n, heading in enumerate(unmirrored(probe.headings).tolist()):
             at = self._at(heading)
             seen = (probe.vectors[n, :, None] @ at.maps)[:, :, 0] - at.centres
             best_scores(
                 seen, at.templates, at.rarities, at.spreads, self._groups, self._owners, scores[n]
             )
-            floors[n] = at.floors
+            floors[n] = np.where(self._covered[probe.headings[n]], *at.floors)
         return Scores(scores, floors)
+
+    def covers(self, probe: Embedding) -> NDArray[np.bool]:
+        """For each person, whether they were enrolled near most of the probe's headings."""
+        return np.asarray(self._covered[probe.headings].mean(axis=0) > 0.5)
 
     def _at(self, heading: int) -> _Transformed:
         if heading not in self._transformed:
@@ -115,8 +131,9 @@ class Gallery:
         moved = [each @ ours[n] - centres[n] for n, each in enumerate(self._templates)]
         templates = np.ascontiguousarray(np.concatenate(moved, axis=1).transpose(1, 0, 2))
         rarities = np.prod(np.einsum("tpd,tpd->tp", templates, templates) + SOFTENING, axis=1)
-        floors = np.full(self.size, -np.inf, np.float32)
-        np.maximum.at(floors, self._owners, model.floors[heading, self._headings][self._groups])
+        floors = np.full((2, self.size), -np.inf, np.float32)
+        for own, table in zip(floors, model.floors, strict=True):
+            np.maximum.at(own, self._owners, table[heading, self._headings][self._groups])
         spreads = model.spreads[heading, self._headings]
         return _Transformed(theirs, centres[:, :, 0], templates, rarities, spreads, floors)
 

@@ -14,7 +14,8 @@ def one_walker(model: ViewModel, walks: Sequence[Embedding]) -> bool:
         return True
     gallery = Gallery(model, [Enrolled([walk]) for walk in walks], adapt=False)
     judged = [gallery.score(walk).of_first(len(walk.headings)) for walk in walks]
-    alike = np.array([scores >= floors for scores, floors in judged])
+    lenient = float(model.floors[1].max())
+    alike = np.array([scores >= np.minimum(floors, lenient) for scores, floors in judged])
     alike |= alike.T
     reached = alike[0]
     for _ in walks:

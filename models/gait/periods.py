@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from thermogait.models.arrays import Floats
 from thermogait.models.gait import cadence
 from thermogait.models.gait.spectrum import GRID, describe
@@ -19,7 +21,9 @@ BEFORE, AFTER = 1.2, 0.8
 LONGEST_GAP = 0.7  # seconds without a silhouette that break a walk in two
 WIDEST_HOLE = 0.26  # share of a period that may lack frames
 LEAST_SPEED = 0.3  # metres a second
-LEAST_REPETITION = 0.02  # autocorrelation; below it the limbs do not swing in any rhythm
+# Autocorrelation below which legs swing in no rhythm. It is asked for only within 30 degrees of
+# the side view, since from elsewhere a true rhythm can be fainter still.
+LEAST_REPETITION = 0.1
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,8 @@ class PeriodCutter:
     def __init__(self, geometry: Geometry) -> None:
         self.geometry = geometry
         self._held: list[Silhouette] = []
-        self._next_start = self._due = self._covered = 0.0
+        self._starts: list[float] = []  # of the next two periods, once the first length is known
+        self._due = self._covered = 0.0
 
     def add(self, seen: Silhouette) -> list[Period]:
         """Returns the periods that this silhouette completes."""
@@ -52,13 +57,13 @@ class PeriodCutter:
         if self._held and seen.time - self._held[-1].time > LONGEST_GAP:
             periods = self.finish()
         if not self._held:
-            self._next_start = self._covered = seen.time
+            self._starts, self._covered = [seen.time], seen.time
             self._due = seen.time + FIRST_WAIT
         self._held.append(seen)
         if seen.time >= self._due:
             periods = self._cut(final=False)
             self._due = seen.time + WAIT
-            self._held = [each for each in self._held if each.time >= self._next_start - BEFORE]
+            self._held = [each for each in self._held if each.time >= self._starts[0] - BEFORE]
         return periods
 
     def finish(self) -> list[Period]:
@@ -78,14 +83,17 @@ class PeriodCutter:
         duration, repetition = cadence.find_period(path.times, volume)
 
         end = held[-1].time + (held[-1].time - held[-2].time if final else -AFTER)
+        if len(self._starts) == 1:
+            self._starts.append(self._starts[0] + duration / 2)
         starts = []
-        while self._next_start + duration <= end:
-            starts.append(self._next_start)
-            self._covered = self._next_start + duration
-            self._next_start += duration / 2
+        while self._starts[0] + duration <= end:
+            starts.append(self._starts.pop(0))
+            self._covered = starts[-1] + duration
+            self._starts.append(self._covered)
         if final and end - self._covered > duration / 6:  # the last frames are evidence too
             starts.append(max(end - duration, held[0].time))
-        if repetition < LEAST_REPETITION:
+        side_on = abs(np.sin(path.view)).mean() > math.cos(math.radians(30))
+        if side_on and repetition < LEAST_REPETITION:
             return []
         periods = (_period(path, volume, start, duration) for start in starts)
         return [period for period in periods if period is not None]

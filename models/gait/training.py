@@ -28,7 +28,10 @@ Spread = Callable[[Callable[[Any], Any], Sequence[Any], str], Iterable[Any]]
 
 TAKES = 2  # walks of each person at each heading
 HELD_OUT = 0.1  # share of people who set the floors, and do not train the maps
-FLOOR_SHARE = 0.06  # of a person's own single periods that score below the floor
+# Shares of a person's own scores below each floor. These are of single periods from different
+# cameras and days, so far fewer whole walks fall below; but across headings, real people score
+# lower than simulated ones.
+FLOOR_SHARES = (0.25, 0.03)
 # Look-alikes come in teams, each at one heading. Galleries of these sizes are drawn from a team.
 TEAM_VIEWS = (90, 0, 45, 90, 180, 135, 75, 15, 105, 165, 60, 120)
 GALLERY_SIZES = (1, 2, 3, 5, 8, 16, 32, 64)
@@ -66,15 +69,18 @@ def _at_every_heading(seed: int, person: int) -> Floats:
 
 def _floors(model: ViewModel, table: Floats) -> Floats:
     def at(heading: int, take: int) -> Embedding:
-        return model.project(table[:, heading, take], np.full(len(table), float(heading)))
+        return model.project(
+            table[:, heading, take], np.full(len(table), float(HEADING_STEP * heading))
+        )
 
     probes, floors = [at(heading, 1) for heading in range(HEADINGS)], []
     for heading in range(HEADINGS):
         walks = zip(*(each[:, None] for each in at(heading, 0)), strict=True)
         gallery = Gallery(model, [Enrolled([Embedding(*walk)]) for walk in walks])
         own = [gallery.score(probe).scores.diagonal() for probe in probes]
-        floors.append(np.quantile(own, FLOOR_SHARE, axis=1))
-    return (np.array(floors) + np.array(floors).T) / 2  # type: ignore[no-any-return]
+        floors.append(np.quantile(own, FLOOR_SHARES, axis=1))
+    stacked = np.stack(floors, axis=1)
+    return np.asarray((stacked + stacked.swapaxes(1, 2)) / 2)
 
 
 def _look_alike_scores(model: ViewModel, seed: int, size: int, team: int) -> dict[int, Floats]:

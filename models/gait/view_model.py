@@ -12,19 +12,23 @@ from dataclasses import dataclass, fields
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from thermogait.models.arrays import Floats, Ints
 from thermogait.models.gait.periods import Period
 from thermogait.models.gait.spectrum import SHAPE
 
+Number = TypeVar("Number", bound=np.number[Any])
+
 SHIPPED = Path(__file__).with_name("view_model.npz")
 FORMAT = 1  # rises when the features change, since a model then has to be trained again
 
 HEADING_STEP = 15
-HEADINGS = 180 // HEADING_STEP + 1
+ALL_HEADINGS = 360 // HEADING_STEP
+HEADINGS = ALL_HEADINGS // 2 + 1  # those that are not another's mirror image
 _ROW = SHAPE[1] * SHAPE[2]
 # Head, trunk, thighs and shins, as slices of a flattened spectrum.
 PARTS = tuple(slice(top * _ROW, end * _ROW) for top, end in pairwise((0, 6, 16, 24, SHAPE[0])))
@@ -34,7 +38,7 @@ class Embedding(NamedTuple):
     """Periods in the model's coordinates."""
 
     vectors: Floats  # (periods, parts, components)
-    headings: Ints  # of each period, as an index below HEADINGS
+    headings: Ints  # of each period, as an index below ALL_HEADINGS
 
     def first(self, count: int) -> "Embedding":
         return Embedding(self.vectors[:count], self.headings[:count])
@@ -44,9 +48,9 @@ def features(periods: Sequence[Period]) -> Floats:
     return np.array([period.spectrum.ravel() for period in periods], np.float32)
 
 
-def heading_places(periods: Sequence[Period]) -> Floats:
-    """Where each period's view lies among the headings, from 0 to HEADINGS - 1."""
-    return np.array([180 - abs(180 - period.view) for period in periods]) / HEADING_STEP
+def unmirrored(headings: NDArray[Number]) -> NDArray[Number]:
+    """Each heading's place among the first HEADINGS."""
+    return np.asarray(np.minimum(headings, ALL_HEADINGS - headings))
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,18 +61,21 @@ class ViewModel:
     # other], one at `other` through [other, heading], and they meet in what the two views share.
     maps: Floats
     spreads: Floats  # (heading, other): how much strangers' raw scores vary
-    floors: Floats  # (heading, other): the score that a person's own walks seldom fall below
+    # (2, heading, other): scores that a person's own walks seldom fall below, at a heading that
+    # they were enrolled at, and at one that they were not.
+    floors: Floats
     strangers: Floats  # rows of gallery size, and the knee and scale of strangers' best scores
 
     def embed(self, periods: Sequence[Period]) -> Embedding:
-        return self.project(features(periods), heading_places(periods))
+        return self.project(features(periods), np.array([period.view for period in periods]))
 
-    def project(self, table: Floats, places: Floats) -> Embedding:
+    def project(self, table: Floats, views: Floats) -> Embedding:
         """Take the average walker at each row's heading from it, and reduce each part."""
-        nearness = np.maximum(1 - abs(places[:, None] - np.arange(HEADINGS)), 0)
+        places = views / HEADING_STEP
+        nearness = np.maximum(1 - abs(unmirrored(places)[:, None] - np.arange(HEADINGS)), 0)
         centred = table - nearness.astype(np.float32) @ self.means
         vectors = np.stack([centred[:, part] @ self.basis[part] for part in PARTS], axis=1)
-        return Embedding(vectors, np.rint(places).astype(np.int64))
+        return Embedding(vectors, np.rint(places).astype(np.int64) % ALL_HEADINGS)
 
     def to_bytes(self) -> bytes:
         arrays = {each.name: getattr(self, each.name).astype(np.float16) for each in fields(self)}

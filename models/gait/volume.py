@@ -9,12 +9,12 @@ from thermogait.models.kernel import kernel
 from thermogait.models.scene.silhouette import Silhouette
 
 # A turned run is drawn as level pieces, each rising by at most this share of a cell.
-PIECE_RISE = 0.5
+PIECE_RISE = 0.3
 
 
 def apparent_lean(tilt: Floats, view: Floats) -> Floats:
     """The angle by which a body's tilt turns its image to the right (Makihara et al., eq. 14)."""
-    return np.arctan(np.tan(tilt) * np.cos(view))
+    return np.asarray(np.arctan(np.tan(tilt) * np.cos(view)))
 
 
 def silhouette_volume(
@@ -69,9 +69,9 @@ def _draw(runs: Runs, ends: Ints, outline: Floats, lean: Floats, volume: Floats)
                 y -= length * sin
         first = ends[frame]
         for column in range(columns):
-            for row in range(rows):
-                steps[column + 1, row] += steps[column, row]
-        for row in range(rows):
+            for line in range(rows):
+                steps[column + 1, line] += steps[column, line]
+        for line in range(rows):
             for column in range(columns):
-                volume[frame, row, column] = steps[column, row]
+                volume[frame, line, column] = steps[column, line]
         steps[:] = 0

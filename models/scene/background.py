@@ -94,8 +94,8 @@ def fit_levels(frame: Pixels, mean: Floats) -> tuple[float, float]:
             spread += weight * miss
         scale = np.float32(3 * spread / total + 0.5)
         # The last term keeps the gain near 1 in a scene too flat to show it.
-        slope = (xy - x * y / total) / (xx - x * x / total + scale * scale)
-        slope = np.float32(min(max(slope, -0.9), 9.0))
+        slope = (xy - x * y / total) / (xx - x * x / total + total * scale * scale)
+        slope = np.float32(min(max(float(slope), -0.9), 9.0))
         shift = (y - slope * x) / total
     return 1.0 + float(slope), float(shift) - float(slope) * float(level)
 

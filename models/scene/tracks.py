@@ -73,7 +73,8 @@ class Track:
             self.settled = self.height >= LEAST_TRACKED and seen.area > SOLIDITY * self.height**2
         rest, far = self.rest, MOVEMENT * self.height
         # Both sides have to shift, or a thing that flickers in place would seem to move.
-        across = min(abs(seen.left - rest.left), abs(seen.right - rest.right))
+        sides = 2 * min(abs(seen.left - rest.left), abs(seen.right - rest.right))
+        across = min(abs(seen.centre - rest.centre), sides)
         along = min(abs(seen.bottom - rest.bottom), abs(seen.area - rest.area) / self.width)
         if self.settled and (across > far or along > far):
             self.rest, self.has_moved = seen, True

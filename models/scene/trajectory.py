@@ -14,7 +14,7 @@ GRAVITY = 9.8
 MOST_TILT = 0.2  # radians; nobody walks leaning further, so more is an error of measurement
 # Seconds each way. Longer smooths out more of the bob and sway, and cuts more off a corner.
 OUTLINE_REACH, PATH_REACH = 0.9, 1.8
-# A silhouette whose height is off by this share, having lost a head or gained a shadow, counts less.
+# A silhouette whose height is off by this share, from a lost head or a shadow, counts less.
 HEIGHT_TOLERANCE = 0.04
 
 

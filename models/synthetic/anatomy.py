@@ -191,7 +191,7 @@ def _arm(
     elbow = shoulder + _hanging(0.53 * build.arm_length, upper, spread)
     forearm = _hanging(1, lower, spread - side * math.radians(gait.forearm_in) * (1 + swing))
     wrist = elbow + 0.45 * build.arm_length * forearm
-    hand = wrist + 0.055 * forearm
+    hand: Floats = wrist + 0.055 * forearm
     radii = build.arm_radii * (1 + 0.06 * build.weight)
     sleeve = walker.outfit.on_arms
     figure.chain(

@@ -73,7 +73,7 @@ class Walk:
         return times - self.start - self.route.length / self.speed / 2
 
     def _walked(self, times: Floats) -> Floats:
-        return times - self.start - np.clip(self._since_halt(times), 0, self.pause)
+        return np.asarray(times - self.start - np.clip(self._since_halt(times), 0, self.pause))
 
     def _effort(self, times: Floats) -> Floats:
         if not self.pause:

@@ -3,6 +3,7 @@
 import os
 import sqlite3
 import sys
+from collections.abc import Callable
 
 import typer
 
@@ -21,12 +22,20 @@ def _group(text: str) -> typer.Typer:
 
 
 app = _group("Tells who of a site's enrolled people walks past a thermal camera.")
-for command in (
-    demo.demo, running.run, running.status, events.events, people.enroll, recordings.identify,
-):  # fmt: skip
-    app.command(rich_help_panel=EVERY_DAY)(command)
-for command in (site.init, recordings.track):
-    app.command(rich_help_panel=SETTING_UP)(command)
+COMMANDS: dict[str, list[Callable[..., None]]] = {
+    EVERY_DAY: [
+        demo.demo,
+        running.run,
+        running.status,
+        events.events,
+        people.enroll,
+        recordings.identify,
+    ],
+    SETTING_UP: [site.init, recordings.track],
+}
+for panel, commands in COMMANDS.items():
+    for command in commands:
+        app.command(rich_help_panel=panel)(command)
 for name, role in ROLES.items():
     app.command(name, help=f"{role.job}.", rich_help_panel=ALONE)(running.alone(name))
 

@@ -41,10 +41,10 @@ def decision_text(decision: Mapping[str, Any]) -> str:
 
 
 @contextmanager
-def progress(text: str, total: int) -> Iterator[Callable[[float], None]]:
-    """Yields a function that takes how much of the total is done. Only a terminal shows a bar."""
+def progress(text: str, total: int) -> Iterator[Callable[..., None]]:
+    """Yields a function that takes the amounts done, and sums them. Only a terminal shows a bar."""
     if not sys.stderr.isatty():
-        yield lambda done: None
+        yield lambda *done: None
         return
     from rich.console import Console
     from rich.progress import Progress
@@ -52,7 +52,7 @@ def progress(text: str, total: int) -> Iterator[Callable[[float], None]]:
     console = Console(stderr=True, soft_wrap=True)
     with Progress(console=console, transient=True, redirect_stdout=sys.stdout.isatty()) as bar:
         task = bar.add_task(text, total=total)
-        yield lambda done: bar.update(task, completed=done)
+        yield lambda *done: bar.update(task, completed=sum(done))
 
 
 class Failures:

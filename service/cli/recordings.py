@@ -1,5 +1,6 @@
 """`identify` and `track`."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -40,9 +41,7 @@ def identify(
     judge, failures = Judge.of(site, view_model(site)), Failures()
     with progress("Identifying", len(sources)) as advance:
         for done, source in enumerate(sources):
-            recording = Recording(
-                source, view, silhouettes, lambda share, n=done: advance(n + share)
-            )
+            recording = Recording(source, view, silhouettes, partial(advance, done))
             with failures.noted():
                 for evidence, verdict in recording.verdicts(judge.matcher):
                     decision = judge.describe(camera, evidence, verdict)
@@ -91,9 +90,7 @@ def track(
     failures, paths = Failures(), []
     with progress("Tracking", len(sources)) as advance:
         for done, source in enumerate(sources):
-            recording = Recording(
-                source, view, silhouettes, lambda share, n=done: advance(n + share)
-            )
+            recording = Recording(source, view, silhouettes, partial(advance, done))
             with failures.noted():
                 passages = _follow(recording, masks, as_json, keep=bool(video or plot))
                 paths += [passage.periods for passage in passages]

@@ -1,0 +1,35 @@
+import numpy as np
+
+from thermogait.models.gait import gallery, training
+from thermogait.models.gait.view_model import SHIPPED, ViewModel
+
+
+def test_best_scores_agree_with_numpy():
+    rng = np.random.default_rng(0)
+    seen, templates = (rng.normal(0, 0.2, (n, 4, 32)).astype(np.float32) for n in (3, 20))
+    groups, owners, spreads = (
+        rng.integers(0, 3, 20),
+        np.arange(20) // 4,
+        np.float32([0.3, 0.4, 0.5]),
+    )
+    ours, theirs = (np.sum(v**2, axis=2) + gallery.SOFTENING for v in (seen[groups], templates))
+    expected = 2 * np.sqrt(ours * theirs) / (1 + gallery.SOFTENING)
+    each = np.log(expected / np.sum((seen[groups] - templates) ** 2, axis=2)).sum(axis=1)
+    scores = np.empty(5, np.float32)
+    gallery.best_scores(seen, templates, theirs.prod(axis=1), spreads, groups, owners, scores)
+    assert np.allclose(scores, (each / spreads[groups]).reshape(5, 4).max(axis=1), atol=1e-2)
+
+
+def test_the_shipped_model_is_small():
+    assert SHIPPED.stat().st_size < 10_000_000
+
+
+def test_training_gives_a_model_that_loads_and_is_calibrated(tmp_path, monkeypatch):
+    monkeypatch.setattr(training, "TEAM_VIEWS", (90, 0))
+    path = tmp_path / "model.npz"
+    path.write_bytes(training.train(7, 110, lambda work, jobs, _: map(work, jobs)).to_bytes())
+    model = ViewModel.load(path)
+    assert np.all(model.floors[0] > model.floors[1])
+    assert model.floors[0, 6, 6] > model.floors[0, 6, 0]  # the side says more of the side
+    assert model.strangers[1, 1] > model.strangers[0, 1]  # more people, luckier strangers
+    assert model.to_bytes() == path.read_bytes()
