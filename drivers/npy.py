@@ -17,6 +17,8 @@ class NpyDriver:
             raise SourceError(f"it is cut short, or is not a NumPy array ({error})") from error
         if stack.ndim != 3:
             raise SourceError(f"its shape is {stack.shape}, and must be (frames, rows, columns)")
+        if not len(stack):
+            raise SourceError("it holds no frames")
         check_size(stack.shape[1:])
         self._dtype = np.dtype(np.uint8) if stack.dtype == bool else stack.dtype
         if self._dtype.kind != "u" or self._dtype.itemsize > 2:

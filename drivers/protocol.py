@@ -7,6 +7,7 @@ from thermogait.models.arrays import Pixels
 from thermogait.models.scene.geometry import Optics
 
 SMALLEST_SIDE, LARGEST_SIDE = 32, 4096  # pixels
+ENDLESS = -1
 
 
 class SourceError(Exception):
@@ -41,7 +42,7 @@ class Driver(Protocol):
 
     @property
     def length(self) -> int | None:
-        """The number of frames, if it is known."""
+        """About how many frames there are: ENDLESS, or None if it is not known."""
 
     def read(self, timeout: float) -> Frame | None:
         """The next frame, or None at the end. Raises SourceError, also after `timeout` seconds."""

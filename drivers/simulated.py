@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl, urlsplit
 import numpy as np
 from pydantic import BaseModel, BeforeValidator, Field, NonNegativeInt, ValidationError
 
-from thermogait.drivers.protocol import Frame, Hints, SourceError
+from thermogait.drivers.protocol import ENDLESS, Frame, Hints, SourceError
 from thermogait.models.scene.geometry import Geometry, Optics
 from thermogait.models.synthetic.parade import INTERVAL, parade
 from thermogait.models.synthetic.thermal import Climate, ThermalScene
@@ -37,7 +37,8 @@ class Script(BaseModel, extra="forbid", allow_inf_nan=False):
         except ValidationError as error:
             fault = error.errors()[0]
             known = ", ".join(cls.model_fields)
-            raise SourceError(f"{fault['loc'][0]}: {fault['msg']}. It takes {known}") from error
+            why = f"it takes only {known}" if fault["type"] == "extra_forbidden" else fault["msg"]
+            raise SourceError(f"{fault['loc'][0]} is wrong: {why}") from error
 
     def perform(self, optics: Optics) -> Iterator[tuple[int, Walk]]:
         """The ground truth: each walk, and the number of who makes it."""
@@ -46,10 +47,11 @@ class Script(BaseModel, extra="forbid", allow_inf_nan=False):
 
 
 class SimulatedDriver:
-    length = None
-
     def __init__(self, url: str, hints: Hints) -> None:
-        self._frames = _film(Script.parse(url), hints.optics, hints.fps or DEFAULT_FPS)
+        script, fps = Script.parse(url), hints.fps or DEFAULT_FPS
+        first = next(script.perform(hints.optics))[1]
+        self.length = round(script.walks * first.end * fps) if script.walks else ENDLESS
+        self._frames = _film(script, hints.optics, fps)
 
     def read(self, timeout: float) -> Frame | None:
         return next(self._frames, None)

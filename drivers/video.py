@@ -19,16 +19,18 @@ class VideoDriver:
             self._file = av.open(f"file:{path}", options={"protocol_whitelist": "file"})
         except av.FFmpegError as error:
             raise SourceError(f"it is cut short, or is not a video ({error.strerror})") from error
-        if not self._file.streams.video:
+        demuxer = self._file.format.name  # FFmpeg also plays text files and single pictures
+        if not self._file.streams.video or demuxer in ("tty", "image2") or "_pipe" in demuxer:
             self._file.close()
-            raise SourceError("it has no video in it")
+            raise SourceError("it is not a video. For single frames, name their folder")
         stream = self._file.streams.video[0]
-        self.length = stream.frames or None
+        self._counted = bool(stream.frames)
         self._promised = 0.0
         if stream.frames and stream.average_rate:
             self._promised = float(stream.frames / stream.average_rate)
         elif len(self._file.streams) == 1 and self._file.duration:
             self._promised = self._file.duration / av.time_base
+        self.length = round(self._promised * (stream.average_rate or 0)) or None
         self._pictures = self._file.decode(stream)
         self._hints, self._count = hints, 0
         self._start: float | None = None
@@ -46,7 +48,7 @@ class VideoDriver:
                     return Frame(np.array(pixels, np.uint16 if deep else np.uint8), time)
         except av.FFmpegError as error:
             raise SourceError(f"it is damaged at frame {self._count} ({error.strerror})") from error
-        reached = max(self._time, 0) + (0 if self.length else self._start or 0)
+        reached = max(self._time, 0) + (0 if self._counted else self._start or 0)
         if reached < self._promised - SHORTFALL or not self._count:
             raise SourceError(f"it is cut short at {reached:.1f} s of {self._promised:.1f} s")
         return None

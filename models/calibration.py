@@ -51,12 +51,15 @@ def simulated_tail(model: ViewModel, size: int) -> Tail:
     return Tail(float(knee), float(scale)).grown(max(size / float(sizes[-1]), 1))
 
 
-def calibrate(model: ViewModel, people: Sequence[Enrolled]) -> Tail:
-    """The simulated tail, raised where this site's own people are more alike than that."""
+def calibrate(model: ViewModel, people: Sequence[Enrolled], adapt: bool = True) -> Tail:
+    """The simulated tail, moved toward what this site's own people show.
+
+    It may rise freely but fall by only one scale, since enrolment walks are no perfect stand-in.
+    """
     prior = simulated_tail(model, len(people))
     if len(people) < LEAST_PEOPLE:
         return prior
-    scores = _as_strangers(model, people)
+    scores = _as_strangers(model, people, adapt)
     knee = float(np.quantile(scores, 1 - KNEE))
     excess = np.minimum(scores[scores >= knee] - knee, FURTHEST_EXCESS * prior.scale)
     own = Tail(
@@ -65,18 +68,17 @@ def calibrate(model: ViewModel, people: Sequence[Enrolled]) -> Tail:
     own = own.grown(FOLDS / (FOLDS - 1))
     trust = len(scores) / (len(scores) + PRIOR_TRIALS)
     return Tail(
-        prior.knee + trust * max(own.knee - prior.knee, 0),
+        prior.knee + trust * max(own.knee - prior.knee, -prior.scale),
         prior.scale + trust**2 * max(own.scale - prior.scale, 0),
     )
 
 
-def _as_strangers(model: ViewModel, people: Sequence[Enrolled]) -> Floats:
+def _as_strangers(model: ViewModel, people: Sequence[Enrolled], adapt: bool) -> Floats:
     """Best scores of enrolled walks, with their walker left out of gallery and adaptation."""
     scores = []
     for fold in range(FOLDS):
-        others = Gallery(model, [p for n, p in enumerate(people) if n % FOLDS != fold])
+        others = Gallery(model, [p for n, p in enumerate(people) if n % FOLDS != fold], adapt)
         walks = [walk for person in people[fold::FOLDS] for walk in person.walks]
         for walk in walks[:: math.ceil(len(walks) * FOLDS / MOST_TRIALS)]:
-            trial = others.score(walk.first(TRIAL_PERIODS))
-            scores.append(trial.of_first(TRIAL_PERIODS)[0].max())
+            scores.append(others.score(walk.first(TRIAL_PERIODS)).of_walk()[0].max())
     return np.array(scores)

@@ -1,15 +1,17 @@
 """Evidence in, one decision a track out."""
 
-from collections.abc import Mapping
+import copy
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
+from thermogait.models.arrays import Floats
 from thermogait.models.calibration import calibrate
 from thermogait.models.evidence import LOOKS, Evidence
 from thermogait.models.gait.gallery import Enrolled, Gallery, Scores
-from thermogait.models.gait.periods import disjoint
+from thermogait.models.gait.periods import Period, disjoint
 from thermogait.models.gait.view_model import Embedding, ViewModel
 
 Decision = Literal["match", "unknown", "insufficient"]
@@ -43,19 +45,32 @@ class Matcher:
     """Judges against a fixed set of people. It keeps nothing of any track."""
 
     def __init__(
-        self, model: ViewModel, people: Mapping[str, Enrolled], false_match_rate: float
+        self,
+        model: ViewModel,
+        people: Mapping[str, Enrolled],
+        false_match_rate: float,
+        adapt: bool = True,
     ) -> None:
         self._model, self._people, self._rate = model, list(people), false_match_rate
         if people:
-            self._gallery = Gallery(model, list(people.values()))
+            self._gallery = Gallery(model, list(people.values()), adapt)
             self._anyone = next(iter(people.values())).walks[0]
-            self._tail = calibrate(model, list(people.values()))
+            self._tail = calibrate(model, list(people.values()), adapt)
 
     def prepare(self) -> None:
         """Do now the work that would otherwise delay the first decisions."""
         if self._people:
             self._gallery.prepare()
             self._gallery.score(self._anyone)
+
+    def at_rate(self, false_match_rate: float) -> "Matcher":
+        other = copy.copy(self)
+        other._rate = false_match_rate
+        return other
+
+    def period_scores(self, periods: Sequence[Period]) -> Floats:
+        """Each period's score for each person."""
+        return self._gallery.score(self._model.embed(periods)).scores
 
     def judge(self, evidence: Evidence) -> Verdict | None:
         """The decision, or None to wait for more evidence.
@@ -84,7 +99,7 @@ class Matcher:
         self, evidence: Evidence, probe: Embedding, scored: Scores, last: bool
     ) -> Verdict | None:
         used = len(probe.headings)
-        scores, floors = scored.of_first(used)
+        scores, floors = scored.of_walk(used)
         share = 1 - EARLY_SHARE * (len(LOOKS) - 1) if last else EARLY_SHARE
         threshold = self._tail.threshold(share * self._rate)
         ranked = np.argsort(-scores, kind="stable")[:CANDIDATES]

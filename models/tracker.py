@@ -9,7 +9,7 @@ from ulid import ULID
 from thermogait.models.arrays import Pixels, Runs
 from thermogait.models.evidence import LINGERING, LOOKS, Evidence
 from thermogait.models.gait import cadence
-from thermogait.models.gait.periods import Period, PeriodCutter
+from thermogait.models.gait.periods import Period, PeriodCutter, RecordedWalk
 from thermogait.models.scene.background import Background
 from thermogait.models.scene.geometry import Geometry, Optics
 from thermogait.models.scene.runs import RunFinder
@@ -42,6 +42,9 @@ class Passage:
         """The main reason that there are not more periods."""
         brief = self.track.latest.time - self.track.first_seen < 2 * cadence.LONGEST
         return self.flaws.most_common(1)[0][0] or (Flaw.TOO_BRIEF if brief else Flaw.NOT_WALKING)
+
+    def recorded(self) -> RecordedWalk:
+        return RecordedWalk(self.cutter.geometry, [s for s in self.silhouettes if not s.flaw])
 
     def evidence(self, now: float, ended: bool) -> Evidence:
         times = self.track.first_seen, self.track.latest.time, now

@@ -45,8 +45,8 @@ def write_video(path: Path, frames: Iterable[Frame], passages: Sequence[Passage]
                 frame.pts, frame.time_base = round(time / MILLISECOND), MILLISECOND
                 file.mux(stream.encode(frame))
             file.mux(stream.encode())
-    except (av.FFmpegError, ValueError) as error:
-        raise UserError(f"Cannot write {path}: {error}. Name an .mp4 or .mkv file.") from error
+    except av.FFmpegError as error:
+        raise UserError(f"Cannot write {path}: {error.strerror}.") from error
 
 
 def _grey(pixels: Pixels, low: float, high: float) -> Pixels:

@@ -1,30 +1,42 @@
 """From recordings of one person to their entry in the gallery."""
 
 import itertools
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from thermogait.models.gait.likeness import one_walker
+from thermogait.models.gait.likeness import look_alikes, one_walker
+from thermogait.models.gait.periods import RecordedWalk
 from thermogait.models.gait.view_model import ViewModel
 from thermogait.models.tracker import Passage
 from thermogait.service.errors import UserError
 from thermogait.service.recording import Recording
 from thermogait.service.store.database import Database
 from thermogait.service.store.people import People
-from thermogait.service.store.walks import RecordedWalk, Walks
+from thermogait.service.store.walks import Walks
 
 TOGETHER = 0.5  # seconds for which two tracks are in view at once before they are two people
+DIRECTIONS = {
+    90: "left to right",
+    270: "right to left",
+    0: "toward the camera",
+    180: "away from it",
+}
+ENOUGH_WALKS = 2
 
 
 def walks_in(recording: Recording, model: ViewModel) -> list[RecordedWalk]:
     """The walks of the one person whom the recording shows."""
     passages = recording.passages()
+    largest = max(map(_area, passages), default=0)
+    # Small patches of noise come and go in real recordings; a small walker still has a gait.
+    passages = [p for p in passages if _area(p) > largest / (8 if p.periods else 2)]
     walked = [passage for passage in passages if passage.periods]
-    for one, other in itertools.permutations(passages, 2):
-        if _area(one) >= _area(other) and _together(one, other):
+    for one, other in itertools.pairwise(sorted(passages, key=lambda p: p.track.first_seen)):
+        if min(one.track.latest.time, other.track.latest.time) > other.track.first_seen + TOGETHER:
             raise UserError(
                 f"{recording.source}: it shows two walkers at once, from "
-                f"{max(one.track.first_seen, other.track.first_seen):.1f} s. Use a clip of one."
+                f"{other.track.first_seen:.1f} s. Use a clip of one."
             )
     if not walked:
         why = f"no whole gait period ({passages[0].flaw})" if passages else "nobody"
@@ -37,17 +49,7 @@ def walks_in(recording: Recording, model: ViewModel) -> list[RecordedWalk]:
             f"{recording.source}: its {len(walked)} walks seem to be of different people. "
             "Use a clip of one, or cut it into single walks."
         )
-    return [
-        RecordedWalk(p.cutter.geometry, [s for s in p.silhouettes if not s.flaw], p.periods)
-        for p in walked
-    ]
-
-
-def _together(walker: Passage, other: Passage) -> bool:
-    """Whether the other, if big enough to be more than a patch of noise, shares the view."""
-    start = max(walker.track.first_seen, other.track.first_seen)
-    end = min(walker.track.latest.time, other.track.latest.time)
-    return end - start >= TOGETHER and _area(other) > _area(walker) / (8 if other.periods else 2)
+    return [passage.recorded() for passage in walked]
 
 
 def _area(passage: Passage) -> float:
@@ -67,15 +69,7 @@ def enroll(
     """Store all of the walks or none; returns how many of them were new."""
     people, walks, added = People(database), Walks(database, model), 0
     with database.transaction():
-        person_id = people.find(name)
-        if person_id is None:
-            for other in people.names().values():
-                if other.casefold() == name.casefold():
-                    raise UserError(
-                        f"{other} is enrolled, and {name} differs only in case. "
-                        "Use that spelling to add to them, or another name for someone else."
-                    )
-            person_id = people.add(name)
+        person_id = people.find(name) or people.add(name)
         if terms.replace:
             walks.remove_all(person_id)
         if terms.expires_at is not None:
@@ -92,3 +86,31 @@ def enroll(
                 )
         people.mark_changed()
     return added
+
+
+def advice(
+    database: Database, model: ViewModel, names: Sequence[str], rate: float
+) -> Iterator[str]:
+    """Which further walks would help these people, and whom they could be taken for."""
+    everyone = {person.person_id: person for person in People(database).all()}
+    new = [person for person in everyone.values() if person.name in names]
+    needs = defaultdict(list)
+    for person in new:
+        wanted = [
+            words
+            for way, words in DIRECTIONS.items()
+            if not any(abs((heading - way + 180) % 360 - 180) <= 30 for heading in person.headings)
+        ]
+        if person.walks < ENOUGH_WALKS:
+            wanted.insert(0, "the same way again")
+        if wanted:
+            needs["; ".join(wanted)].append(person.name)
+    for need, who in needs.items():
+        yield f"Further walks would help {', '.join(who)}: {need}."
+    walks = Walks(database, model).embeddings() if new else {}
+    known = {person_id: own for person_id, own in walks.items() if person_id in everyone}
+    for one, other in look_alikes(model, known, {person.person_id for person in new}, rate):
+        yield (
+            f"Warning: {everyone[one].name} walks very like {everyone[other].name}, and one may be "
+            "taken for the other. If they are one person, erase one; if not, add walks of both."
+        )

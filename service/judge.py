@@ -15,8 +15,8 @@ from thermogait.service.store.people import People
 from thermogait.service.store.walks import Walks
 
 
-def view_model(site: Site) -> ViewModel:
-    path = site.folder / site.settings.gait_model if site.settings.gait_model else SHIPPED
+def view_model(site: Site | None) -> ViewModel:
+    path = site.folder / site.settings.gait_model if site and site.settings.gait_model else SHIPPED
     try:
         return ViewModel.load(path)
     except (ValueError, KeyError, EOFError, TypeError, zipfile.BadZipFile) as error:

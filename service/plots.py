@@ -7,17 +7,11 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from thermogait.models.gait.periods import Period
-from thermogait.service.errors import UsageError
+from thermogait.models.evaluation.figures import Figure as Measured
+from thermogait.models.gait.periods import Period, disjoint
 
+DPI = 110
 LONGEST_LEGEND = 10
-
-
-def save(figure: Figure, path: Path) -> None:
-    try:
-        figure.savefig(path, dpi=110)
-    except ValueError as error:
-        raise UsageError(f"Cannot draw to {path}. Name a .png, .svg or .pdf file.") from error
 
 
 def plot_tracks(path: Path, tracks: Sequence[Sequence[Period]], hfov: float) -> None:
@@ -29,7 +23,7 @@ def plot_tracks(path: Path, tracks: Sequence[Sequence[Period]], hfov: float) -> 
         if not periods:
             continue
         middle, x, z, heading, tilt = np.transpose(
-            [(p.start + p.duration / 2, p.x, p.z, p.heading, p.tilt) for p in periods]
+            [(p.start + p.duration / 2, p.x, p.z, p.heading, p.tilt) for p in disjoint(periods)]
         )
         colour, angle = f"C{(number - 1) % 10}", np.radians(heading)
         plan.plot(x, z, ".-", color=colour, linewidth=1, label=f"track {number}")
@@ -48,4 +42,32 @@ def plot_tracks(path: Path, tracks: Sequence[Sequence[Period]], hfov: float) -> 
     axes["tilt"].sharex(axes["heading"])
     for name in ("heading", "tilt"):
         axes[name].grid(alpha=0.3)
-    save(figure, path)
+    figure.savefig(path, dpi=DPI)
+
+
+def plot_figures(path: Path, figures: Sequence[Measured]) -> None:
+    """A panel for each chart, and in it a line with its interval for each series."""
+    charts = [chart for chart in dict.fromkeys(each.chart for each in figures) if chart.x_label]
+    rows = math.ceil(len(charts) / 2)
+    drawing = Figure((11, 3.6 * rows), layout="constrained")
+    for place, chart in enumerate(charts, 1):
+        axes = drawing.add_subplot(rows, 2, place)
+        own = [each for each in figures if each.chart == chart]
+        ticks = sorted({each.x or 0 for each in own})
+        for series in dict.fromkeys(each.series for each in own):
+            points = [(f.x, f.percent, f.low, f.high) for f in own if f.series == series]
+            x, percent, low, high = np.array(points, float).T
+            (line,) = axes.plot(x, percent, ".-", label=series or "measured")
+            axes.vlines(x, low, high, color=line.get_color(), alpha=0.35, linewidth=3)
+        if chart.promise:
+            axes.plot(ticks, ticks, "k--", linewidth=1, label="asked for")
+            axes.set_yscale("symlog", linthresh=0.1)
+            axes.set_yticks([0, *ticks], [f"{tick:g}" for tick in (0, *ticks)])
+        if chart.log_x:
+            axes.set_xscale("log")
+        axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
+        axes.set(title=chart.title, xlabel=chart.x_label, ylabel=chart.y_label)
+        axes.grid(alpha=0.3)
+        if len(axes.lines) > 1:
+            axes.legend()
+    drawing.savefig(path, dpi=DPI)

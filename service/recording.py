@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from thermogait.drivers.protocol import Frame, MissingRateError, SourceError
+from thermogait.drivers.protocol import ENDLESS, Driver, Frame, MissingRateError, SourceError
 from thermogait.drivers.sources import read_frames
 from thermogait.models.evidence import Evidence
 from thermogait.models.matcher import Matcher, Verdict
@@ -24,12 +24,17 @@ class Recording:
 
     def frames(self) -> Iterator[Frame]:
         lengths: list[int | None] = []
-        frames = read_frames(self.source, self.view.hints(), lambda d: lengths.append(d.length))
+
+        def opened(driver: Driver) -> None:
+            if driver.length == ENDLESS:
+                raise SourceError("it never ends. Add a number of walks, such as walks=2")
+            lengths.append(driver.length)
+
         try:
-            for count, frame in enumerate(frames):
+            for count, frame in enumerate(read_frames(self.source, self.view.hints(), opened)):
                 yield frame
                 if count % REPORT_EVERY == 0 and lengths[0]:
-                    self.report(count / lengths[0])
+                    self.report(min(count / lengths[0], 1))
         except SourceError as error:
             kind = UsageError if isinstance(error, MissingRateError) else UserError
             raise kind(f"{self.source}: {error}.") from error

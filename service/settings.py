@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from thermogait.drivers.protocol import Hints
 
 MOST_CAMERAS = 1024
+FALSE_MATCH_RATE = 0.01
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 CameraName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_-]{1,64}$")]
@@ -85,7 +86,7 @@ class Settings(Section):
     timezone: ZoneInfo | None = None
     http: Annotated[str, AfterValidator(_http_address)] = "127.0.0.1:8470"
     events: Annotated[str, AfterValidator(_events_address)] = "ipc://run/events"
-    false_match_rate: Annotated[float, Field(ge=1e-6, le=0.1)] = 0.01
+    false_match_rate: Annotated[float, Field(ge=1e-6, le=0.1)] = FALSE_MATCH_RATE
     gait_model: Path | None = None
     cameras: Annotated[dict[CameraName, Camera], Field(max_length=MOST_CAMERAS)] = {}
 
@@ -114,6 +115,8 @@ def _explain(fault: Any) -> str:
         return f"{key} is not a setting. Here there are {', '.join(known)}."
     if fault["type"] == "missing":
         return f"{key} is missing."
+    if key == "timezone":
+        return "timezone must be a name such as Europe/London."
     if place[-1] == "[key]":
         return f"the camera name {place[-2]!r} may hold only letters, digits, - and _."
     return f"{key}: {fault['msg'].removeprefix('Value error, ')}."

@@ -55,6 +55,7 @@ def supervise(site: Site) -> None:
                     settings = site.settings
                     process.log.info("ready: http://%s/metrics, %s", settings.http, settings.events)
         finally:
+            process.log.info("stopping")
             for name, role in ROLES.items():
                 _stop([child for child in children if child.role == name], role.grace)
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from thermogait.models.arrays import Floats, Ints
+from thermogait.models.gait.pace import pace_scores
 from thermogait.models.gait.view_model import (
     ALL_HEADINGS,
     HEADINGS,
@@ -19,6 +20,7 @@ from thermogait.models.kernel import kernel
 # An unusual walker is far from everyone, so distances are set against how unusual both sides
 # are. This constant, in units of a typical squared length, keeps that from going too far.
 SOFTENING = 0.5
+SITE_WEIGHT = 2  # people that the whole site's average counts as, at any one heading
 # The share that the site's own scatter has in the metric, reached with many times these periods.
 ADAPTATION, ADAPTATION_PERIODS = 0.5, 50
 
@@ -37,6 +39,7 @@ class Enrolled:
         self.templates = np.array([template for _, template in groups])
         vectors = np.concatenate([walk.vectors for walk in walks])
         self.centre = vectors.mean(axis=0)
+        self.pace = np.concatenate([walk.paces for walk in walks]).mean(axis=0)
         self.deviations = vectors - self.centre
 
 
@@ -46,8 +49,8 @@ class Scores(NamedTuple):
     scores: Floats
     floors: Floats
 
-    def of_first(self, count: int) -> tuple[Floats, Floats]:
-        """The walk's value is the median over its periods (Makihara et al., eq. 4)."""
+    def of_walk(self, count: int | None = None) -> tuple[Floats, Floats]:
+        """The median over its periods, or the first so many (Makihara et al., eq. 4)."""
         return _median(self.scores[:count]), _median(self.floors[:count])
 
 
@@ -64,7 +67,21 @@ class _Transformed(NamedTuple):
     templates: Floats  # (template, part, direction)
     rarities: Floats  # (template,)
     spreads: Floats  # (gallery heading,)
-    floors: Floats  # (2, person), as the model's
+    far_floors: Floats  # (person,)
+
+
+def _centres(people: Sequence[Enrolled], walked: NDArray[np.bool]) -> Floats:
+    """The site's average walker at each heading, given who `walked` there: (headings, people).
+
+    Walks in one direction share their shadows and their view of the body, so strangers who go
+    the same way look more alike. Where few people tell, the whole site's average fills in, and
+    behind that the simulator's, which is zero.
+    """
+    own = np.array([person.centre for person in people])
+    site = own.sum(axis=0) / np.float32(len(people) + 1)
+    weights = walked.astype(np.float32)
+    local = np.tensordot(weights, own - site, 1)
+    return np.asarray(site + local / (weights.sum(axis=1) + SITE_WEIGHT)[:, None, None])
 
 
 class Gallery:
@@ -77,19 +94,17 @@ class Gallery:
         self._covered = np.zeros((ALL_HEADINGS, self.size), bool)
         for step in (-1, 0, 1):
             self._covered[(walked + step) % ALL_HEADINGS, owners] = True
-        headings = unmirrored(walked)
-        order = np.argsort(headings, kind="stable")
-        self._headings, self._groups, counts = np.unique(
-            headings[order], return_inverse=True, return_counts=True
+        order = np.argsort(walked, kind="stable")
+        headings, self._groups, counts = np.unique(
+            walked[order], return_inverse=True, return_counts=True
         )
+        self._headings = unmirrored(headings)
         self._owners = owners[order]
         templates = np.concatenate([person.templates for person in people])[order]
         self._templates = np.split(templates.transpose(1, 0, 2), np.cumsum(counts)[:-1], axis=1)
-        # The simulator's average walker, at zero, counts as one more person.
-        self._centre = (
-            adapt * np.sum([p.centre for p in people], axis=0) / np.float32(self.size + 1)
-        )
+        self._centres = adapt * _centres(people, self._covered[headings])
         deviations = np.concatenate([person.deviations for person in people]).transpose(1, 0, 2)
+        self._paces = np.array([person.pace for person in people]).T.copy()
         self._scatter = deviations.transpose(0, 2, 1) @ deviations
         free = deviations.shape[1] - self.size
         self._adaptation = adapt * ADAPTATION * free / (free + ADAPTATION_PERIODS)
@@ -109,8 +124,10 @@ class Gallery:
             best_scores(
                 seen, at.templates, at.rarities, at.spreads, self._groups, self._owners, scores[n]
             )
-            floors[n] = np.where(self._covered[probe.headings[n]], *at.floors)
-        return Scores(scores, floors)
+            floors[n] = np.where(
+                self._covered[probe.headings[n]], self._model.near_floor, at.far_floors
+            )
+        return Scores(scores + pace_scores(probe.paces, self._paces), floors)
 
     def covers(self, probe: Embedding) -> NDArray[np.bool]:
         """For each person, whether they were enrolled near most of the probe's headings."""
@@ -124,16 +141,17 @@ class Gallery:
     def _transform(self, heading: int) -> _Transformed:
         model = self._model
         ours, theirs = model.maps[self._headings, heading], model.maps[heading, self._headings]
+        ours, theirs = ours.astype(np.float32), theirs.astype(np.float32)
         if self._adaptation:
             whitener = self._whitener(ours)
             ours, theirs = ours @ whitener, theirs @ whitener
-        centres = self._centre[:, None] @ ours
+        centres = self._centres[:, :, None] @ ours
+        centres[abs(self._headings - heading) > 2] /= 2  # it says less of probes from elsewhere
         moved = [each @ ours[n] - centres[n] for n, each in enumerate(self._templates)]
         templates = np.ascontiguousarray(np.concatenate(moved, axis=1).transpose(1, 0, 2))
         rarities = np.prod(np.einsum("tpd,tpd->tp", templates, templates) + SOFTENING, axis=1)
-        floors = np.full((2, self.size), -np.inf, np.float32)
-        for own, table in zip(floors, model.floors, strict=True):
-            np.maximum.at(own, self._owners, table[heading, self._headings][self._groups])
+        floors = np.full(self.size, -np.inf, np.float32)
+        np.maximum.at(floors, self._owners, model.far_floors[heading, self._headings][self._groups])
         spreads = model.spreads[heading, self._headings]
         return _Transformed(theirs, centres[:, :, 0], templates, rarities, spreads, floors)
 

@@ -1,8 +1,9 @@
 """Cutting a walk into gait periods, as its silhouettes arrive."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -42,11 +43,25 @@ class Period:
     spectrum: Floats
 
 
+@dataclass(frozen=True)
+class Steps:
+    """How silhouettes become a spectrum. The paper's own choices are another set of these."""
+
+    grid: tuple[int, int] = GRID
+    correct_tilt: bool = True
+    outline: Callable[[Sequence[Silhouette], Trajectory], Floats] = lambda _, path: path.outline
+    find_period: Callable[[Floats, Floats], tuple[float, float]] = cadence.find_period
+    describe: Callable[[Floats, Floats, float], Floats] = describe
+
+
+OURS = Steps()
+
+
 class PeriodCutter:
     """Takes one track's flawless silhouettes in order. A period starts at every step."""
 
-    def __init__(self, geometry: Geometry) -> None:
-        self.geometry = geometry
+    def __init__(self, geometry: Geometry, steps: Steps = OURS) -> None:
+        self.geometry, self._steps = geometry, steps
         self._held: list[Silhouette] = []
         self._starts: list[float] = []  # of the next two periods, once the first length is known
         self._due = self._covered = 0.0
@@ -77,10 +92,11 @@ class PeriodCutter:
         if len(held) < 6 or held[-1].time - held[0].time < cadence.SHORTEST:
             return []
         path = Trajectory.of(held, self.geometry)
-        lean = apparent_lean(path.tilt, path.view)
+        steps = self._steps
+        lean = apparent_lean(path.tilt, path.view) * steps.correct_tilt
         lean += self.geometry.keystone(path.outline[:, 0], path.outline[:, 1])
-        volume = silhouette_volume(held, path.outline, lean, GRID)
-        duration, repetition = cadence.find_period(path.times, volume)
+        volume = silhouette_volume(held, steps.outline(held, path), lean, steps.grid)
+        duration, repetition = steps.find_period(path.times, volume)
 
         end = held[-1].time + (held[-1].time - held[-2].time if final else -AFTER)
         if len(self._starts) == 1:
@@ -95,11 +111,13 @@ class PeriodCutter:
         side_on = abs(np.sin(path.view)).mean() > math.cos(math.radians(30))
         if side_on and repetition < LEAST_REPETITION:
             return []
-        periods = (_period(path, volume, start, duration) for start in starts)
+        periods = (_period(path, volume, start, duration, steps) for start in starts)
         return [period for period in periods if period is not None]
 
 
-def _period(path: Trajectory, volume: Floats, start: float, duration: float) -> Period | None:
+def _period(
+    path: Trajectory, volume: Floats, start: float, duration: float, steps: Steps
+) -> Period | None:
     first, middle, end = path.times.searchsorted((start, start + duration / 2, start + duration))
     phases = (path.times[first:end] - start) / duration
     if not first < middle < end or path.speed[middle] < LEAST_SPEED:
@@ -118,13 +136,27 @@ def _period(path: Trajectory, volume: Floats, start: float, duration: float) -> 
         tilt=math.degrees(path.tilt[middle]),
         view=view,
         stature=path.stature,
-        spectrum=describe(volume[first:end], phases, view),
+        spectrum=steps.describe(volume[first:end], phases, view),
     )
 
 
-def cut_periods(silhouettes: Iterable[Silhouette], geometry: Geometry) -> list[Period]:
+@dataclass(frozen=True)
+class RecordedWalk:
+    """One track's flawless silhouettes, from which any method can start again."""
+
+    geometry: Geometry
+    silhouettes: Sequence[Silhouette]
+
+    @cached_property
+    def periods(self) -> list[Period]:
+        return cut_periods(self.silhouettes, self.geometry)
+
+
+def cut_periods(
+    silhouettes: Iterable[Silhouette], geometry: Geometry, steps: Steps = OURS
+) -> list[Period]:
     """All periods of a finished walk."""
-    cutter = PeriodCutter(geometry)
+    cutter = PeriodCutter(geometry, steps)
     return [period for seen in silhouettes for period in cutter.add(seen)] + cutter.finish()
 
 

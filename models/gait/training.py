@@ -1,114 +1,133 @@
 """Learns a view model from simulated walkers, the same for the same seed."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from thermogait.models.arrays import Floats
 from thermogait.models.calibration import Tail
-from thermogait.models.gait import fitting
+from thermogait.models.gait.fitting import Cohort, fit
 from thermogait.models.gait.gallery import Enrolled, Gallery
 from thermogait.models.gait.periods import Period
-from thermogait.models.gait.view_model import (
-    HEADING_STEP,
-    HEADINGS,
-    Embedding,
-    ViewModel,
-    features,
-)
-from thermogait.models.synthetic import population
+from thermogait.models.gait.view_model import HEADING_STEP, HEADINGS, Embedding, Samples, ViewModel
+from thermogait.models.scene.geometry import Optics
+from thermogait.models.spread import Spread
+from thermogait.models.synthetic.population import Shot, look_alike, on_any_day
 from thermogait.models.synthetic.silhouettes import Damage
 from thermogait.models.synthetic.walker import Walker
 
-Spread = Callable[[Callable[[Any], Any], Sequence[Any], str], Iterable[Any]]
-"""Maps a function over jobs in order, as `map` does; the text says what the work is."""
-
 TAKES = 2  # walks of each person at each heading
-HELD_OUT = 0.1  # share of people who set the floors, and do not train the maps
-# Shares of a person's own scores below each floor. These are of single periods from different
-# cameras and days, so far fewer whole walks fall below; but across headings, real people score
-# lower than simulated ones.
-FLOOR_SHARES = (0.25, 0.03)
+HELD_OUT = 0.08  # share of people who set the floors, and do not train the maps
+# The shares of a person's own walks that score below each floor. More would call more strangers
+# unknown, and more staff too. Across headings, real people score lower than simulated ones.
+NEAR_SHARE, FAR_SHARE = 0.05, 0.025
 # Look-alikes come in teams, each at one heading. Galleries of these sizes are drawn from a team.
-TEAM_VIEWS = (90, 0, 45, 90, 180, 135, 75, 15, 105, 165, 60, 120)
+TEAM_VIEWS = (90, 0, 45, 90, 180, 135, 75, 15, 105, 165, 60, 120) * 2
 GALLERY_SIZES = (1, 2, 3, 5, 8, 16, 32, 64)
-TRIALS = 500  # strangers' walks for each team and size
+TRIALS = 400  # strangers' walks for each team and size
+REAL_HALF = 200  # real people who would weigh as much as all the simulated ones
 
 
-def train(seed: int, people: int, spread: Spread) -> ViewModel:
-    table = np.array(list(spread(partial(_at_every_heading, seed), range(people), "Walking")))
-    held_out = round(HELD_OUT * people)
-    model = fitting.fit(table[held_out:])
-    model = replace(model, floors=_floors(model, table[:held_out]))
-    team_size = min(people // 25, 2 * GALLERY_SIZES[-1])
-    try_team = partial(_look_alike_scores, model, seed, team_size)
-    teams = list(spread(try_team, range(len(TEAM_VIEWS)), "Calibrating"))
-    tails = {size: Tail.of(np.concatenate([team[size] for team in teams])) for size in teams[0]}
-    return replace(model, strangers=np.array([(n, t.knee, t.scale) for n, t in tails.items()]))
+@dataclass(frozen=True)
+class Recipe:
+    seed: int
+    people: int
+    cameras: Sequence[Optics] = ()  # none means cameras of every kind
 
 
-def _at_every_heading(seed: int, person: int) -> Floats:
-    rng = np.random.default_rng((seed, 0, person))
+def train(
+    recipe: Recipe, spread: Spread, real: Sequence[Sequence[Sequence[Period]]] = ()
+) -> ViewModel:
+    """`real` holds recorded people, each as their walks, and each walk as its periods."""
+    held_out, each = round(HELD_OUT * recipe.people), HEADINGS * TAKES
+    seen = spread(partial(_at_every_heading, recipe), range(recipe.people), "Walking")
+    samples = Samples(*map(np.concatenate, zip(*seen, strict=True)))
+    rows = np.arange(held_out * each, recipe.people * each)
+    cohorts = [Cohort(samples.spectra[rows[0] :], samples.views[rows[0] :], rows // each, rows)]
+    if real:
+        cohorts.append(_real_cohort(real, recipe.people / REAL_HALF))
+    model = fit(cohorts)
+    unseen = model.project(Samples(*(column[: rows[0]] for column in samples)))
+    teams = list(spread(partial(_try_team, model, recipe), range(len(TEAM_VIEWS)), "Calibrating"))
+    best, own = zip(*teams, strict=True)
+    tails = {size: Tail.of(np.concatenate([team[size] for team in best])) for size in best[0]}
+    return replace(
+        model,
+        near_floor=np.array(np.quantile(np.concatenate(own), NEAR_SHARE)),
+        far_floors=_far_floors(model, unseen),
+        strangers=np.array([(size, tail.knee, tail.scale) for size, tail in tails.items()]),
+    )
+
+
+def _at_every_heading(recipe: Recipe, person: int) -> Samples:
+    rng = np.random.default_rng((recipe.seed, 0, person))
     walker = Walker.random(rng)
 
     def one_period(heading: int) -> Period:
         while True:
             view = HEADING_STEP * (heading + rng.uniform(-0.5, 0.5)) * rng.choice((-1, 1))
-            if periods := population.film_periods(
-                population.on_any_day(walker, rng), view, 1.8, population.any_camera(rng),
-                rng.choice(population.FRAME_RATES), Damage.random(rng), rng,
-            ):  # fmt: skip
+            shot = Shot.through(recipe.cameras, rng)
+            walk = shot.crossing(on_any_day(walker, rng), view, 1.8, rng)
+            if periods := shot.record(walk, Damage.random(rng), rng).periods:
                 return periods[rng.integers(len(periods))]
 
     periods = [one_period(heading) for heading in range(HEADINGS) for _ in range(TAKES)]
-    return features(periods).astype(np.float16).reshape(HEADINGS, TAKES, -1)
+    return Samples.of(periods, np.float16)
 
 
-def _floors(model: ViewModel, table: Floats) -> Floats:
-    def at(heading: int, take: int) -> Embedding:
-        return model.project(
-            table[:, heading, take], np.full(len(table), float(HEADING_STEP * heading))
-        )
+def _real_cohort(people: Sequence[Sequence[Sequence[Period]]], weight: float) -> Cohort:
+    walks = [(person, walk) for person, own in enumerate(people) for walk in own]
+    samples = Samples.of([period for _, walk in walks for period in walk])
+    lengths = [len(walk) for _, walk in walks]
+    owners = np.repeat([person for person, _ in walks], lengths)
+    return Cohort(
+        samples.spectra, samples.views, owners, np.repeat(range(len(walks)), lengths), weight
+    )
 
-    probes, floors = [at(heading, 1) for heading in range(HEADINGS)], []
+
+def _far_floors(model: ViewModel, seen: Embedding) -> Floats:
+    """From single periods, each on another camera and another day."""
+    each, floors = HEADINGS * TAKES, []
+    probes = [seen.take(slice(TAKES * heading + 1, None, each)) for heading in range(HEADINGS)]
     for heading in range(HEADINGS):
-        walks = zip(*(each[:, None] for each in at(heading, 0)), strict=True)
-        gallery = Gallery(model, [Enrolled([Embedding(*walk)]) for walk in walks])
+        rows = range(TAKES * heading, len(seen.headings), each)
+        gallery = Gallery(model, [Enrolled([seen.take(slice(row, row + 1))]) for row in rows])
         own = [gallery.score(probe).scores.diagonal() for probe in probes]
-        floors.append(np.quantile(own, FLOOR_SHARES, axis=1))
-    stacked = np.stack(floors, axis=1)
-    return np.asarray((stacked + stacked.swapaxes(1, 2)) / 2)
+        floors.append(np.quantile(own, FAR_SHARE, axis=1))
+    return np.asarray(np.add(floors, np.transpose(floors)) / 2)
 
 
-def _look_alike_scores(model: ViewModel, seed: int, size: int, team: int) -> dict[int, Floats]:
-    """Strangers' best scores, by gallery size, where everyone walks one path in one uniform.
+def _try_team(model: ViewModel, recipe: Recipe, team: int) -> tuple[dict[int, Floats], Floats]:
+    """Strangers' best scores by gallery size, and people's own scores on any day.
 
-    People on one site are more alike than people drawn at random, so this is the hard case.
+    Everyone walks one path in one uniform. People on one site are more alike than people drawn at
+    random, so this is the hard case.
     """
-    rng = np.random.default_rng((seed, 1, team))
-    leader, camera = Walker.random(rng), population.any_camera(rng)
+    rng = np.random.default_rng((recipe.seed, 1, team))
+    leader, shot = Walker.random(rng), Shot.through(recipe.cameras, rng)
+    size = min(recipe.people // 25, 2 * GALLERY_SIZES[-1])
 
     def film(walker: Walker) -> Embedding:
         while True:
-            damage = replace(Damage.random(rng), roll=0, grow=0)
-            view = TEAM_VIEWS[team]
-            if seen := population.film_periods(
-                walker.again(rng), view, 2.3, camera, 25, damage, rng
-            ):
-                return model.embed(seen)
+            walk = shot.crossing(walker, TEAM_VIEWS[team], 2.3, rng)
+            if periods := shot.record(walk, Damage.on_one_camera(rng), rng).periods:
+                return model.embed(periods)
 
-    members = [population.look_alike(leader, rng) for _ in range(size)]
-    walks = [[film(walker), film(walker)] for walker in members]
-    people = [Enrolled(each) for each in walks]
+    members = [look_alike(leader, rng) for _ in range(size)]
+    people = [Enrolled([film(walker.again(rng)) for _ in range(2)]) for walker in members]
     best: dict[int, list[float]] = {count: [] for count in GALLERY_SIZES if 2 * count <= size}
     for count, scores in best.items():
         while len(scores) < TRIALS:
             order = rng.permutation(size)
             gallery = Gallery(model, [people[n] for n in order[:count]])
             for stranger in order[count : count + 20]:
-                walk = walks[stranger][rng.integers(2)]
-                scores.append(gallery.score(walk).of_first(len(walk.headings))[0].max())
-    return {count: np.array(scores) for count, scores in best.items()}
+                walk = people[stranger].walks[rng.integers(2)]
+                scores.append(gallery.score(walk).of_walk()[0].max())
+    everyone = Gallery(model, people)
+    own = [
+        everyone.score(film(on_any_day(walker, rng))).of_walk()[0][place]
+        for place, walker in enumerate(members)
+    ]
+    return {count: np.array(scores) for count, scores in best.items()}, np.array(own)

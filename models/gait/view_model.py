@@ -20,6 +20,7 @@ from numpy.typing import NDArray
 from thermogait.models.arrays import Floats, Ints
 from thermogait.models.gait.periods import Period
 from thermogait.models.gait.spectrum import SHAPE
+from thermogait.models.scene.geometry import ASSUMED_STATURE
 
 Number = TypeVar("Number", bound=np.number[Any])
 
@@ -39,13 +40,29 @@ class Embedding(NamedTuple):
 
     vectors: Floats  # (periods, parts, components)
     headings: Ints  # of each period, as an index below ALL_HEADINGS
+    paces: Floats  # (periods, 2): logarithms of the duration, and of the stride in statures
+
+    def take(self, periods: slice) -> "Embedding":
+        return Embedding(self.vectors[periods], self.headings[periods], self.paces[periods])
 
     def first(self, count: int) -> "Embedding":
-        return Embedding(self.vectors[:count], self.headings[:count])
+        return self.take(slice(count))
 
 
-def features(periods: Sequence[Period]) -> Floats:
-    return np.array([period.spectrum.ravel() for period in periods], np.float32)
+class Samples(NamedTuple):
+    """Periods as a table, one a row."""
+
+    spectra: Floats
+    views: Floats  # degrees
+    paces: Floats
+
+    @classmethod
+    def of(cls, periods: Sequence[Period], dtype: type = np.float32) -> "Samples":
+        spectra: Floats = np.array([period.spectrum.ravel() for period in periods], dtype)
+        paces = [
+            (p.duration, p.duration * p.speed / (p.stature or ASSUMED_STATURE)) for p in periods
+        ]
+        return cls(spectra, np.array([p.view for p in periods]), np.log(paces).astype(np.float32))
 
 
 def unmirrored(headings: NDArray[Number]) -> NDArray[Number]:
@@ -61,21 +78,22 @@ class ViewModel:
     # other], one at `other` through [other, heading], and they meet in what the two views share.
     maps: Floats
     spreads: Floats  # (heading, other): how much strangers' raw scores vary
-    # (2, heading, other): scores that a person's own walks seldom fall below, at a heading that
-    # they were enrolled at, and at one that they were not.
-    floors: Floats
+    # Scores that a person's own walks seldom fall below: at a heading that they were enrolled at
+    # (one number), and at one that they were not (heading, other).
+    near_floor: Floats
+    far_floors: Floats
     strangers: Floats  # rows of gallery size, and the knee and scale of strangers' best scores
 
     def embed(self, periods: Sequence[Period]) -> Embedding:
-        return self.project(features(periods), np.array([period.view for period in periods]))
+        return self.project(Samples.of(periods))
 
-    def project(self, table: Floats, views: Floats) -> Embedding:
-        """Take the average walker at each row's heading from it, and reduce each part."""
-        places = views / HEADING_STEP
+    def project(self, samples: Samples) -> Embedding:
+        """Take the average walker at each period's heading from it, and reduce each part."""
+        places = samples.views / HEADING_STEP
         nearness = np.maximum(1 - abs(unmirrored(places)[:, None] - np.arange(HEADINGS)), 0)
-        centred = table - nearness.astype(np.float32) @ self.means
+        centred = samples.spectra - nearness.astype(np.float32) @ self.means
         vectors = np.stack([centred[:, part] @ self.basis[part] for part in PARTS], axis=1)
-        return Embedding(vectors, np.rint(places).astype(np.int64) % ALL_HEADINGS)
+        return Embedding(vectors, np.rint(places).astype(np.int64) % ALL_HEADINGS, samples.paces)
 
     def to_bytes(self) -> bytes:
         arrays = {each.name: getattr(self, each.name).astype(np.float16) for each in fields(self)}
@@ -88,7 +106,9 @@ class ViewModel:
         with np.load(path) as stored:
             if stored["format"] != FORMAT:
                 raise ValueError(f"it has format {stored['format']}, and this needs {FORMAT}")
-            return cls(*(stored[each.name].astype(np.float32) for each in fields(cls)))
+            arrays = {each.name: stored[each.name] for each in fields(cls)}
+        # The maps are most of the model, and a gallery widens the few that it uses.
+        return cls(**{k: v if k == "maps" else v.astype(np.float32) for k, v in arrays.items()})
 
     @cached_property
     def digest(self) -> str:

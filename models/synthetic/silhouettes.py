@@ -1,6 +1,6 @@
 """Silhouettes of simulated walks, with the damage that real segmentation does to them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -32,6 +32,11 @@ class Damage:
             shadow=rng.uniform(0.05, 0.2) if rng.random() < 0.25 else 0.0,
             roll=rng.normal(0, 1.5),
         )
+
+    @classmethod
+    def on_one_camera(cls, rng: np.random.Generator) -> "Damage":
+        """Without what is the same in every walk before one camera."""
+        return replace(cls.random(rng), roll=0, grow=0)
 
 
 def film_silhouettes(

@@ -7,12 +7,23 @@ from collections.abc import Callable
 
 import typer
 
-from thermogait.service.cli import demo, events, people, recordings, running, site, train
+from thermogait.service.cli import (
+    accuracy,
+    demo,
+    enroll,
+    events,
+    people,
+    recordings,
+    running,
+    site,
+    train,
+)
 from thermogait.service.cli.output import complain
 from thermogait.service.errors import UserError
 from thermogait.service.processes import ROLES
 
-EVERY_DAY, SETTING_UP, ALONE = "Every day", "Setting up", "One process alone"
+EVERY_DAY, SETTING_UP, MEASURING = "Every day", "Setting up", "Measuring accuracy"
+ALONE = "One process alone"
 
 
 def _group(text: str) -> typer.Typer:
@@ -28,10 +39,11 @@ COMMANDS: dict[str, list[Callable[..., None]]] = {
         running.run,
         running.status,
         events.events,
-        people.enroll,
+        enroll.enroll,
         recordings.identify,
     ],
     SETTING_UP: [site.init, recordings.track],
+    MEASURING: [accuracy.evaluate, accuracy.study],
 }
 for panel, commands in COMMANDS.items():
     for command in commands:
@@ -41,6 +53,8 @@ for name, role in ROLES.items():
 
 people_app, train_app = _group("Who is enrolled."), _group("Rebuild a model.")
 people_app.command("list")(people.list_people)
+people_app.command("set")(people.set_person)
+people_app.command()(people.erase)
 train_app.command("gait")(train.gait)
 app.add_typer(people_app, name="people", rich_help_panel=EVERY_DAY)
 app.add_typer(train_app, name="train", rich_help_panel=SETTING_UP)
@@ -56,7 +70,9 @@ def main() -> None:
         complain(str(error))
         sys.exit(error.exit_status)
     except sqlite3.DatabaseError as error:
-        complain(f"The site's database, site.db, cannot be used: {error}.")
+        passing = isinstance(error, sqlite3.OperationalError)
+        advice = "Check the disk, and try again." if passing else "Restore it from a backup."
+        complain(f"The site's database, site.db, cannot be used: {error}. {advice}")
         sys.exit(1)
     except OSError as error:
         complain(f"{error.filename}: {error.strerror}." if error.filename else f"{error}.")

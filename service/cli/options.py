@@ -1,5 +1,9 @@
 """Options that several commands share."""
 
+import os
+import time
+from collections.abc import Sequence
+from datetime import date, datetime, timedelta, tzinfo
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -16,6 +20,10 @@ SiteFolder = Annotated[
     Option("--site", envvar="THERMOGAIT_SITE", metavar="DIR", help="Default: the current folder."),
 ]
 Json = Annotated[bool, Option("--json", help="Print one JSON object a line.")]
+Expires = Annotated[
+    str | None, Option(metavar="YYYY-MM-DD", help="The last day on which they can be named.")
+]
+PLOT_SUFFIXES, VIDEO_SUFFIXES = (".png", ".svg", ".pdf"), (".mp4", ".mkv")
 
 _PANEL = "The recording"
 CameraName = Annotated[
@@ -81,3 +89,28 @@ def choose_view(
     except ValidationError as error:
         fault = error.errors()[0]
         raise UsageError(f"--{str(fault['loc'][0]).replace('_', '-')}: {fault['msg']}.") from error
+
+
+def check_writable(path: Path | None, suffixes: Sequence[str] = ()) -> None:
+    """Before long work, so that its result is not lost."""
+    if path is None:
+        return
+    parent = path.absolute().parent
+    if path.is_dir() or not parent.is_dir() or not os.access(parent, os.W_OK):
+        raise UsageError(f"Cannot write {path}. Name a file in a folder that you can write to.")
+    if suffixes and path.suffix.lower() not in suffixes:
+        raise UsageError(f"Cannot write {path}. Its name must end in {' or '.join(suffixes)}.")
+
+
+def end_of_day(day: str, zone: tzinfo | None) -> float:
+    """The Unix time at which an --expires date is over."""
+    try:
+        end = datetime.combine(
+            date.fromisoformat(day) + timedelta(days=1), datetime.min.time(), zone
+        )
+        moment = end.timestamp()
+    except (ValueError, OverflowError) as error:
+        raise UsageError(f"--expires {day} is not a date such as 2030-12-31.") from error
+    if moment <= time.time():
+        raise UsageError(f"--expires {day} is in the past.")
+    return moment

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -27,6 +27,10 @@ def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
+def listed(items: Iterable[object]) -> str:
+    return ", ".join(map(str, items))
+
+
 def decision_text(decision: Mapping[str, Any]) -> str:
     details = []
     if decision["score"] is not None:
@@ -47,10 +51,13 @@ def progress(text: str, total: int) -> Iterator[Callable[..., None]]:
         yield lambda *done: None
         return
     from rich.console import Console
-    from rich.progress import Progress
+    from rich.progress import Progress, SpinnerColumn, TimeElapsedColumn
 
     console = Console(stderr=True, soft_wrap=True)
-    with Progress(console=console, transient=True, redirect_stdout=sys.stdout.isatty()) as bar:
+    columns = SpinnerColumn(), *Progress.get_default_columns()[:3], TimeElapsedColumn()
+    with Progress(
+        *columns, console=console, transient=True, redirect_stdout=sys.stdout.isatty()
+    ) as bar:
         task = bar.add_task(text, total=total)
         yield lambda *done: bar.update(task, completed=sum(done))
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from thermogait.service.cli import options
-from thermogait.service.cli.output import Failures, counted, decision_text, emit, progress
+from thermogait.service.cli.output import Failures, counted, decision_text, emit, note, progress
 from thermogait.service.errors import UsageError
 
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from thermogait.service.recording import Recording
 
 Sources = Annotated[
-    list[str], Argument(metavar="PATH...", help="Videos, .npy stacks or folders of frames.")
+    list[str], Argument(metavar="PATH", help="Videos, .npy stacks or folders of frames.")
 ]
 
 
@@ -39,6 +39,8 @@ def identify(
     from thermogait.service.recording import Recording
 
     judge, failures = Judge.of(site, view_model(site)), Failures()
+    if not judge.names:
+        note("Nobody is enrolled on this site, so nobody can be named.")
     with progress("Identifying", len(sources)) as advance:
         for done, source in enumerate(sources):
             recording = Recording(source, view, silhouettes, partial(advance, done))
@@ -82,9 +84,13 @@ def track(
     )
     if (masks or video) and len(sources) > 1:
         raise UsageError("--masks and --video take one recording at a time.")
-    for output in filter(None, (masks, video, plot)):
-        if any(output.resolve() == Path(source).resolve() for source in sources):
-            raise UsageError(f"{output} is the recording itself. Write somewhere else.")
+    options.check_writable(video, options.VIDEO_SUFFIXES)
+    options.check_writable(plot, options.PLOT_SUFFIXES)
+    if masks and masks.exists() and (not masks.is_dir() or any(masks.iterdir())):
+        raise UsageError(f"--masks needs a new or empty folder, and {masks} is not one.")
+    for output in filter(None, (video, plot)):
+        if any(output.resolve().is_relative_to(Path(source).resolve()) for source in sources):
+            raise UsageError(f"{output} is part of the recording itself. Write somewhere else.")
     from thermogait.service.recording import Recording
 
     failures, paths = Failures(), []
@@ -98,10 +104,12 @@ def track(
                     from thermogait.service.drawing import write_video
 
                     write_video(video, recording.frames(), passages)
-    if plot:
+    if plot and paths:
         from thermogait.service.plots import plot_tracks
 
         plot_tracks(plot, paths, view.hfov)
+    elif plot:
+        note(f"There is no track to draw, so {plot} was not written.")
     failures.exit()
 
 
@@ -151,7 +159,7 @@ def _track_text(record: dict[str, Any]) -> str:
     what = record["reason"] or counted(len(record["periods"]), "period")
     lines = [f"{record['file']}  {record['first_seen']:.1f}-{record['last_seen']:.1f} s  {what}"]
     template = (
-        "  at {start:6.2f} s for {duration:.2f} s  x {x:5.1f} m  z {z:4.1f} m  {speed:.2f} m/s"
+        "  from {start:6.2f} s for {duration:.2f} s  x {x:5.1f} m  z {z:4.1f} m  {speed:.2f} m/s"
         "  heading {heading:3.0f}  tilt {tilt:+.1f}"
     )
     return "\n".join(lines + [template.format(**period) for period in record["periods"]])

@@ -1,26 +1,74 @@
 """`train`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from thermogait.service.cli import options
-from thermogait.service.cli.output import note
+from thermogait.service.cli.output import counted, note
 from thermogait.service.errors import UsageError
+
+if TYPE_CHECKING:
+    from thermogait.models.scene.geometry import Optics
+    from thermogait.service.site import Site
+
+LEAST_REAL_PEOPLE = 5
 
 
 def gait(
     out: Annotated[Path, Option(metavar="FILE", help="Where to write the model.")],
     seed: Annotated[int, Option(min=0, help="The same seed gives the same model.")] = 1,
-    people: Annotated[int, Option(min=200, max=20_000, help="Simulated walkers.")] = 4000,
+    people: Annotated[int, Option(min=200, max=20_000, help="Simulated walkers.")] = 8000,
+    walks: Annotated[
+        Path | None,
+        Option(
+            metavar="DIR",
+            help="Also learn from real walks: a subfolder a person, at many headings.",
+        ),
+    ] = None,
     folder: options.SiteFolder = None,
+    camera: options.CameraName = None,
+    fps: options.Fps = None,
+    hfov: options.Hfov = None,
+    mount_height: options.MountHeight = None,
+    pitch: options.Pitch = None,
+    silhouettes: options.Silhouettes = False,
 ) -> None:
-    """Learn the view model from simulated walkers. The defaults rebuild the shipped one."""
-    if out.is_dir() or not out.absolute().parent.is_dir():
-        raise UsageError(f"--out must name a file in a folder that exists, and {out} does not.")
-    from thermogait.models.gait.training import train
+    """Learn the view model: for a site's own camera mounts, or else the shipped one."""
+    options.check_writable(out)
+    site = options.site_if_any(folder)
+    from thermogait.models.gait.training import Recipe, train
     from thermogait.service.cli.workers import spread
+    from thermogait.service.labelled import read_labelled
 
-    out.write_bytes(train(seed, people, spread).to_bytes())
+    cameras, real = _mounted_cameras(site) if site else [], []
+    note(f"Fitting {counted(len(cameras), 'camera mount')}." if cameras else "Fitting any camera.")
+    if walks:
+        _, view = options.choose_view(
+            site, camera, fps=fps, hfov=hfov, mount_height=mount_height, pitch=pitch
+        )
+        for clips in read_labelled(walks, view, silhouettes, spread, note).values():
+            if len(usable := [walk.periods for walk in clips.values() if walk.periods]) > 1:
+                real.append(usable)
+        if len(real) < LEAST_REAL_PEOPLE:
+            raise UsageError(f"--walks needs {LEAST_REAL_PEOPLE} people with two good walks each.")
+    out.write_bytes(train(Recipe(seed, people, cameras), spread, real).to_bytes())
     note(f'Wrote {out}. To use it, set gait_model = "{out.absolute()}" in site.toml.')
+
+
+def _mounted_cameras(site: "Site") -> "list[Optics]":
+    from thermogait.models.scene.geometry import Geometry
+    from thermogait.models.synthetic.population import usable_distances
+
+    cameras = {name: camera.hints().optics for name, camera in site.settings.cameras.items()}
+    if not all(optics.mount_height for optics in cameras.values()):
+        note("Not every camera has a mount_height, so the model cannot be fitted to them.")
+        return []
+    for name, optics in cameras.items():
+        if not len(usable_distances(Geometry(optics, 240, 320))):
+            raise UsageError(
+                f"Camera {name} sees a whole walker well at no distance. "
+                "Check its mount_height, pitch and hfov."
+            )
+    return list(dict.fromkeys(cameras.values()))

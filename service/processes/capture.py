@@ -92,7 +92,7 @@ class Feed(threading.Thread):
                 # A recording that breaks off has ended: to replay it would repeat its walkers.
                 played = self._up and not self._camera.loop
                 delay = FIRST_RETRY if self._up else min(2 * delay, LONGEST_RETRY)
-                self._report(False, time.time(), f"cannot read its source: {error}")
+                self._report(False, time.time(), f"cannot read {self._shown()}: {error}")
                 if played or self._publisher.closed.wait(delay):
                     return
             else:
@@ -120,6 +120,11 @@ class Feed(threading.Thread):
                 )  # fmt: skip
                 self._publisher.send(header, pixels.data)
                 counts["frames_captured", self.name] += 1
+
+    def _shown(self) -> str:
+        """An address may hold a password, so only a path is shown whole."""
+        scheme, is_url, _ = self._camera.source.partition("://")
+        return f"its {scheme}:// source" if is_url else self._camera.source
 
     def _report(self, up: bool, at: float, reason: str | None = None) -> None:
         if up == self._up or self._publisher.closed.is_set():

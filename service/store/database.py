@@ -38,6 +38,7 @@ MIGRATIONS = (
         walk_id INTEGER PRIMARY KEY REFERENCES walks ON DELETE CASCADE,
         model TEXT NOT NULL,
         headings BLOB NOT NULL,
+        paces BLOB NOT NULL,
         vectors BLOB NOT NULL
     );
     CREATE TABLE events (
@@ -91,6 +92,14 @@ class Database:
         self.run("BEGIN IMMEDIATE" if write else "BEGIN")
         with self._connection:
             yield
+
+    def scrub(self) -> None:
+        """Empty the write-ahead log, which still holds pages of what was deleted."""
+        if self.value("PRAGMA wal_checkpoint(TRUNCATE)"):
+            raise UserError(
+                f"It is deleted, but a copy stays in {self._path.name}-wal while another program "
+                "is reading the database. Close that program and restart the service."
+            )
 
     def close(self) -> None:
         self._connection.close()

@@ -6,7 +6,7 @@ import time
 import unicodedata
 from dataclasses import dataclass
 
-from thermogait.service.errors import UsageError
+from thermogait.service.errors import UsageError, UserError
 from thermogait.service.store.database import Database
 
 LONGEST_NAME = 100
@@ -58,10 +58,27 @@ class People:
 
     def add(self, name: str) -> str:
         person_id = f"p_{secrets.token_hex(8)}"
+        self._check_free(name, person_id)
         self._database.run(
             "INSERT INTO people VALUES (?, ?, ?, NULL)", person_id, name, time.time()
         )
         return person_id
+
+    def rename(self, person_id: str, name: str) -> None:
+        self._check_free(name, person_id)
+        self._database.run("UPDATE people SET name = ? WHERE id = ?", name, person_id)
+
+    def remove(self, person_id: str) -> None:
+        """Their walks go too, and their events stay without them."""
+        self._database.run("DELETE FROM people WHERE id = ?", person_id)
+
+    def _check_free(self, name: str, person_id: str) -> None:
+        for other_id, other in self.names().items():
+            if other_id != person_id and other.casefold() == name.casefold():
+                raise UserError(
+                    f"{other} is already enrolled, so nobody else can be called {name}. "
+                    "Use that spelling for them, or another name for someone else."
+                )
 
     def set_expiry(self, person_id: str, expires_at: float) -> None:
         self._database.run("UPDATE people SET expires_at = ? WHERE id = ?", expires_at, person_id)

@@ -4,15 +4,27 @@ import os
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
+import subprocess
+import tempfile
 import time
+from contextlib import closing
+from pathlib import Path
 
 import cv2
 import numpy as np
 
 from thermogait.drivers.protocol import Hints
 from thermogait.drivers.sources import read_frames
-from thermogait.models.scene.geometry import Optics
+from thermogait.models.evaluation.subjects import Subject
+from thermogait.models.gait.gallery import Enrolled
+from thermogait.models.gait.view_model import ViewModel
+from thermogait.models.matcher import Matcher
+from thermogait.models.scene.geometry import Geometry, Optics
+from thermogait.models.synthetic.population import Shot
 from thermogait.models.tracker import Tracker
+from thermogait.service.enrolment import Terms, enroll
+from thermogait.service.site import Site
+from thermogait.service.supervisor import command
 
 
 def best_of(work, repeats=3):
@@ -62,5 +74,51 @@ def frames():
     show("the same frame to a silhouette in plain OpenCV", 1e6 * theirs / len(clip), "µs")
 
 
+def crowd(model, count):
+    """People with two walks each. Beyond 100 they are noisy copies, which cost the same."""
+    shot, rng = Shot(Geometry(Optics(), 240, 320), 6), np.random.default_rng(0)
+    recorded = [[Subject(n).straight(shot, heading) for heading in (90, 270)] for n in range(100)]
+    embedded = [[model.embed(walk.periods) for walk in own if walk.periods] for own in recorded]
+
+    def varied(walk):
+        return walk._replace(
+            vectors=walk.vectors + rng.normal(0, 0.1, walk.vectors.shape).astype("f4")
+        )
+
+    return recorded, {str(n): Enrolled(list(map(varied, embedded[n % 100]))) for n in range(count)}
+
+
+def matching():
+    model = ViewModel.load()
+    for count in (1000, 10_000):
+        recorded, people = crowd(model, count)
+        seconds = best_of(lambda people=people: Matcher(model, people, 0.01).prepare(), 1)
+        matcher, period = Matcher(model, people, 0.01), recorded[0][0].periods[:1]
+        each = best_of(lambda m=matcher, p=period: [m.period_scores(p) for _ in range(100)]) / 100
+        show(f"one period against {count:,} people", 1e3 * each, "ms")
+        show(f"adapting to and calibrating {count:,} people", seconds, "s")
+
+
+def enrolling():
+    """The whole command, on a site that has 1,000 people."""
+    model, shot = ViewModel.load(), Shot(Geometry(Optics(), 240, 320), 6)
+    with tempfile.TemporaryDirectory() as scratch:
+        site = Site.create(Path(scratch), "Benchmark")
+        with closing(site.database()) as database:
+            for number in range(1000):
+                walks = [Subject(number).straight(shot, heading) for heading in (90, 270)]
+                enroll(database, model, str(number), [w for w in walks if w.periods], Terms("test"))
+        clip = site.folder / "clip.npy"
+        np.save(
+            clip, [frame.pixels for frame in read_frames("sim://?people=5000&walks=2", Hints())]
+        )
+        words = command(site, "enroll", "newcomer", str(clip), "--fps", "30", "--basis", "test")
+        start = time.perf_counter()
+        subprocess.run(words, check=True, capture_output=True)
+        show("`enroll` of two walks into 1,000 people", time.perf_counter() - start, "s")
+
+
 if __name__ == "__main__":
     frames()
+    matching()
+    enrolling()

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
@@ -9,7 +7,7 @@ from thermogait.models.gait.gallery import Enrolled
 from thermogait.models.matcher import Matcher
 from thermogait.models.scene.silhouette import Flaw
 from thermogait.models.synthetic.parade import person
-from thermogait.models.synthetic.population import film_periods
+from thermogait.models.synthetic.population import Shot
 from thermogait.models.synthetic.silhouettes import Damage
 
 PEOPLE = 30
@@ -17,10 +15,9 @@ PEOPLE = 30
 
 def walk_of(number, take, view=90, periods=2.3, distance=6):
     rng = np.random.default_rng((number, take))
-    damage = replace(Damage.random(rng), roll=0)
-    return film_periods(
-        person(number).again(rng), view, periods, (LEVEL, distance), 25, damage, rng
-    )
+    shot = Shot(LEVEL, distance)
+    walk = shot.crossing(person(number).again(rng), view, periods, rng)
+    return shot.record(walk, Damage.on_one_camera(rng), rng).periods
 
 
 def evidence(periods, ended=True):

@@ -97,7 +97,8 @@ def test_track_reports_and_draws_without_a_site(clips, tmp_path):
 
 def test_a_recording_is_never_written_over(clips, tmp_path):
     copy = shutil.copy(clips["ana"], tmp_path)
-    thermogait("track", copy, "--fps", 30, "--video", copy, status=2)
+    thermogait("track", copy, "--fps", 30, "--masks", tmp_path, status=2)
+    thermogait("track", tmp_path, "--fps", 30, "--plot", tmp_path / "000001.png", status=2)
     assert np.array_equal(np.load(copy), np.load(clips["ana"]))
 
 
@@ -116,3 +117,28 @@ def test_the_demo_decides_and_compares():
     events = [json.loads(line) for line in done.stdout.splitlines()]
     assert events[1]["data"]["person"] == "sim-ana"
     assert "1 right, 0 wrong" in done.stderr
+
+
+def test_enroll_warns_of_a_look_alike_and_asks_for_missing_headings(site, clips):
+    said = enroll(site, "anna", "sim://?people=1&walks=2&seed=8").stderr
+    assert "anna walks very like ana" in said
+    assert "would help anna: toward the camera; away from it." in said
+    assert "very like" not in enroll(site, "cy", clips["cy"]).stderr
+
+
+def test_a_person_can_be_renamed_and_then_erased_without_trace(site, clips):
+    thermogait("people", "set", "ana", "--name", "BEN", "--site", site, status=1)
+    thermogait("people", "set", "ana", "--name", "Anastasia", "--site", site)
+    person_id = listed(site)["Anastasia"]["person_id"]
+    thermogait("people", "erase", "Anastasia", "--site", site, status=2, input="")
+    thermogait("people", "erase", "Anastasia", "--yes", "--site", site)
+    assert list(listed(site)) == ["ben"]
+    assert not any(b"Anastasia" in path.read_bytes() for path in site.glob("site.db*"))
+    assert [event["data"] for event in records("events", "--site", site)] == [
+        {"person_id": person_id}
+    ]
+    assert records("identify", clips["ana"], "--fps", 30, "--site", site)[0]["person"] is None
+
+
+def test_a_source_that_never_ends_is_refused(site):
+    assert "walks=2" in thermogait("identify", "sim://", "--site", site, status=1).stderr

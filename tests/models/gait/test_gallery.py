@@ -2,6 +2,7 @@ import numpy as np
 
 from thermogait.models.gait import gallery, training
 from thermogait.models.gait.view_model import SHIPPED, ViewModel
+from thermogait.models.spread import in_turn
 
 
 def test_best_scores_agree_with_numpy():
@@ -27,9 +28,9 @@ def test_the_shipped_model_is_small():
 def test_training_gives_a_model_that_loads_and_is_calibrated(tmp_path, monkeypatch):
     monkeypatch.setattr(training, "TEAM_VIEWS", (90, 0))
     path = tmp_path / "model.npz"
-    path.write_bytes(training.train(7, 110, lambda work, jobs, _: map(work, jobs)).to_bytes())
+    path.write_bytes(training.train(training.Recipe(7, 120), in_turn).to_bytes())
     model = ViewModel.load(path)
-    assert np.all(model.floors[0] > model.floors[1])
-    assert model.floors[0, 6, 6] > model.floors[0, 6, 0]  # the side says more of the side
+    assert model.near_floor > model.far_floors.mean()
+    assert model.spreads[6, 6] < model.spreads[6, 0]  # the side shares more with the side
     assert model.strangers[1, 1] > model.strangers[0, 1]  # more people, luckier strangers
     assert model.to_bytes() == path.read_bytes()

@@ -1,0 +1,1 @@
+"""Measuring accuracy, on a user's recordings and on simulated people."""
