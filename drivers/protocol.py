@@ -30,6 +30,8 @@ class Hints:
 
     fps: float | None = None
     optics: Optics = field(default_factory=Optics)
+    rotate: int = 0  # degrees clockwise
+    flip: bool = False  # left for right, after rotating
 
     def required_fps(self) -> float:
         if self.fps is None:

@@ -1,9 +1,10 @@
 """From what a user calls a source to its frames. Drivers are imported only when they are used."""
 
-import itertools
 from collections.abc import Callable, Generator
 from contextlib import closing
 from pathlib import Path
+
+import numpy as np
 
 from thermogait.drivers.protocol import Driver, Frame, Hints, SourceError
 
@@ -29,6 +30,14 @@ def open_source(source: str, hints: Hints) -> Driver:
         from thermogait.drivers.npy import NpyDriver
 
         return NpyDriver(path, hints)
+    if path.suffix.lower() == ".cptv":
+        from thermogait.drivers.cptv import CptvDriver
+
+        return CptvDriver(path, hints)
+    if path.suffix.lower() in (".tif", ".tiff"):
+        from thermogait.drivers.tiff import TiffDriver
+
+        return TiffDriver(path, hints)
     from thermogait.drivers.video import VideoDriver
 
     return VideoDriver(path, hints)
@@ -48,16 +57,21 @@ def read_frames(
             while frame is not None:
                 if frame.pixels.shape != shape or frame.pixels.itemsize != depth:
                     raise SourceError(f"its frames change in size or depth at {frame.time:.2f} s")
-                yield frame
+                yield _upright(frame, hints) if hints.rotate or hints.flip else frame
                 frame = driver.read(READ_TIMEOUT)
     except OSError as error:
         raise SourceError((error.strerror or str(error)).lower()) from error
 
 
+def _upright(frame: Frame, hints: Hints) -> Frame:
+    turned = np.rot90(frame.pixels, -hints.rotate // 90)
+    return Frame(np.ascontiguousarray(turned[:, ::-1] if hints.flip else turned), frame.time)
+
+
 def loop_frames(source: str, hints: Hints) -> Generator[Frame, None, None]:
     """A recording over and over, as one unbroken stream."""
     offset = 0.0
-    for _ in itertools.count():
+    while True:
         count, last = 0, 0.0
         for pixels, last in read_frames(source, hints):
             count += 1

@@ -23,6 +23,7 @@ class Evidence:
     ended: bool
     periods: Sequence[Period]
     flaw: Flaw  # the main reason that there are not more periods
+    zones: Sequence[str] = ()  # in the order entered
 
     @property
     def lingering(self) -> bool:

@@ -12,9 +12,9 @@ import numpy as np
 
 from thermogait.drivers.protocol import Frame
 from thermogait.models.arrays import Pixels, Runs
+from thermogait.models.passage import Passage
 from thermogait.models.scene.runs import paint
 from thermogait.models.scene.silhouette import Silhouette
-from thermogait.models.tracker import Passage
 from thermogait.service.errors import UserError
 
 WIDTH = 960  # pixels that small frames are enlarged toward, so that text can be read

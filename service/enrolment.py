@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from thermogait.models.gait.likeness import look_alikes, one_walker
 from thermogait.models.gait.periods import RecordedWalk
 from thermogait.models.gait.view_model import ViewModel
-from thermogait.models.tracker import Passage
+from thermogait.models.passage import Passage
 from thermogait.service.errors import UserError
 from thermogait.service.recording import Recording
 from thermogait.service.store.database import Database
@@ -109,6 +109,12 @@ def advice(
         yield f"Further walks would help {', '.join(who)}: {need}."
     walks = Walks(database, model).embeddings() if new else {}
     known = {person_id: own for person_id, own in walks.items() if person_id in everyone}
+    for person in new:
+        if not one_walker(model, known.get(person.person_id, ())):
+            yield (
+                f"Warning: {person.name}'s walks seem to be of different people, who would all get "
+                "that name. Check the clips, and enrol the right ones with --replace."
+            )
     for one, other in look_alikes(model, known, {person.person_id for person in new}, rate):
         yield (
             f"Warning: {everyone[one].name} walks very like {everyone[other].name}, and one may be "

@@ -19,6 +19,8 @@ def view_model(site: Site | None) -> ViewModel:
     path = site.folder / site.settings.gait_model if site and site.settings.gait_model else SHIPPED
     try:
         return ViewModel.load(path)
+    except OSError as error:
+        raise UserError(f"Cannot read the gait_model, {path}: {error.strerror}.") from error
     except (ValueError, KeyError, EOFError, TypeError, zipfile.BadZipFile) as error:
         raise UserError(
             f"{path} is not a gait model of this version. Make one with `thermogait train gait`."
@@ -56,7 +58,7 @@ class Judge:
             "threshold": _rounded(verdict.threshold, 2),
             "reason": verdict.reason,
             "heading": None if verdict.heading is None else round(verdict.heading, 1) % 360,
-            "zones": [],
+            "zones": list(evidence.zones),
             "evidence": {"gait": gait, "face": None},
             **times_of(evidence),
         }

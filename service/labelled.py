@@ -19,11 +19,14 @@ def read_labelled(
     clips = [(name, clip) for name, own in clips_by_person(root).items() for clip in own]
     read = spread(partial(_main_walk, view, silhouettes), [clip for _, clip in clips], "Reading")
     people: dict[str, dict[str, RecordedWalk]] = {}
+    originals: dict[str, str] = {}
     for (name, clip), walk in zip(clips, read, strict=True):
         if isinstance(walk, UsageError):
             raise walk
         if isinstance(walk, UserError):
             warn(f"{walk} Skipped.")
+        elif walk.silhouettes and originals.setdefault(walk.digest, clip) != clip:
+            warn(f"{clip}: it is the same walk as {originals[walk.digest]}. Skipped.")
         else:
             people.setdefault(name, {})[Path(clip).name] = walk
     return people

@@ -20,6 +20,7 @@ COUNTERS = {
     "frames_captured": ("Frames read from the camera", ("camera",)),
     "frames_processed": ("Frames that the tracker looked at", ("camera",)),
     "frames_dropped": ("Frames that the tracker was too slow for", ("camera", "reason")),
+    "camera_tampered": ("Times that the camera was turned or covered", ("camera",)),
     "decisions": ("Tracks decided", ("camera", "decision")),
     "process_restarts": ("Processes that the supervisor replaced", ("role",)),
     "reports_lost": ("Reports given up while the matcher was away for very long", ()),
@@ -62,6 +63,9 @@ def _expected(status: Status) -> Iterator[tuple[str, ...]]:
     yield from ((name,) for name, (_, labels) in COUNTERS.items() if not labels)
     yield from (("process_restarts", role) for role in ROLES)
     for camera in status.cameras:
-        yield from ((name, camera.name) for name in ("frames_captured", "frames_processed"))
+        yield from (
+            (name, camera.name)
+            for name in ("frames_captured", "frames_processed", "camera_tampered")
+        )
         yield from (("frames_dropped", camera.name, why) for why in ("late", "queue_full"))
         yield from (("decisions", camera.name, decision) for decision in DECISIONS)

@@ -58,15 +58,27 @@ def plot_figures(path: Path, figures: Sequence[Measured]) -> None:
             points = [(f.x, f.percent, f.low, f.high) for f in own if f.series == series]
             x, percent, low, high = np.array(points, float).T
             (line,) = axes.plot(x, percent, ".-", label=series or "measured")
-            axes.vlines(x, low, high, color=line.get_color(), alpha=0.35, linewidth=3)
+            axes.errorbar(
+                x,
+                percent,
+                (percent - low, high - percent),
+                fmt="none",
+                color=line.get_color(),
+                alpha=0.4,
+                capsize=3,
+            )
         if chart.promise:
             axes.plot(ticks, ticks, "k--", linewidth=1, label="asked for")
             axes.set_yscale("symlog", linthresh=0.1)
             axes.set_yticks([0, *ticks], [f"{tick:g}" for tick in (0, *ticks)])
+        else:
+            axes.set_ylim(0, 103)
         if chart.log_x:
             axes.set_xscale("log")
         axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
-        axes.set(title=chart.title, xlabel=chart.x_label, ylabel=chart.y_label)
+        axes.set(
+            title=chart.title, xlabel=chart.x_label, ylabel=f"{chart.y_label}, with 95% interval"
+        )
         axes.grid(alpha=0.3)
         if len(axes.lines) > 1:
             axes.legend()

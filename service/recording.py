@@ -8,7 +8,8 @@ from thermogait.drivers.protocol import ENDLESS, Driver, Frame, MissingRateError
 from thermogait.drivers.sources import read_frames
 from thermogait.models.evidence import Evidence
 from thermogait.models.matcher import Matcher, Verdict
-from thermogait.models.tracker import Passage, Tracker
+from thermogait.models.passage import Passage
+from thermogait.models.tracker import Tracker
 from thermogait.service.errors import UsageError, UserError
 from thermogait.service.settings import View
 
@@ -44,10 +45,10 @@ class Recording:
 
         If the recording breaks off, its open tracks still come before the error.
         """
-        optics, tracker, failure = self.view.hints().optics, None, None
+        tracker, failure = None, None
         try:
             for frame in self.frames():
-                tracker = tracker or Tracker(optics, frame.pixels.shape, self.silhouettes, keep)
+                tracker = tracker or self.view.tracker(frame.pixels.shape, self.silhouettes, keep)
                 yield tracker, frame, tracker.step(*frame)
         except UserError as error:
             failure = error
@@ -71,10 +72,12 @@ class Recording:
 def clips_by_person(root: Path) -> dict[str, list[str]]:
     """Each subfolder is a person. It holds their clips, or else the frames of one clip."""
     from thermogait.drivers.folder import SUFFIXES
+    from thermogait.drivers.tiff import has_pages
 
     found = {}
     for person in filter(Path.is_dir, _entries(root)):
-        clips = [str(each) for each in _entries(person) if each.suffix.lower() not in SUFFIXES]
+        entries = _entries(person)
+        clips = [str(e) for e in entries if e.suffix.lower() not in SUFFIXES or has_pages(e)]
         found[person.name] = clips or [str(person)]
     if not found:
         raise UserError(f"{root} has no subfolders. Make one for each person, named after them.")

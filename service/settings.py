@@ -4,7 +4,7 @@ import difflib
 import ipaddress
 import tomllib
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
@@ -14,12 +14,15 @@ from thermogait.service.errors import UsageError
 
 if TYPE_CHECKING:
     from thermogait.drivers.protocol import Hints
+    from thermogait.models.tracker import Tracker
 
-MOST_CAMERAS = 1024
+MOST_CAMERAS, MOST_ZONES, MOST_CORNERS = 1024, 32, 64
 FALSE_MATCH_RATE = 0.01
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
-CameraName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_-]{1,64}$")]
+Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_-]{1,64}$")]
+Share = Annotated[float, Field(ge=0, le=1)]
+Polygon = Annotated[list[tuple[Share, Share]], Field(min_length=3, max_length=MOST_CORNERS)]
 
 
 def host_and_port(address: str) -> tuple[str, int]:
@@ -65,6 +68,10 @@ class View(Section):
     hfov: Annotated[float, Field(ge=2, le=160)] = 50
     mount_height: Annotated[float, Field(ge=0.1, le=50)] | None = None
     pitch: Annotated[float, Field(ge=-30, le=75)] = 0
+    rotate: Literal[0, 90, 180, 270] = 0
+    flip: bool = False
+    zones: Annotated[dict[Name, Polygon], Field(max_length=MOST_ZONES)] = {}
+    ignore: Annotated[list[Polygon], Field(max_length=MOST_ZONES)] = []
 
     def hints(self) -> "Hints":
         from thermogait.drivers.protocol import (
@@ -72,7 +79,19 @@ class View(Section):
         )  # brings NumPy, which `status` must not wait for
         from thermogait.models.scene.geometry import Optics
 
-        return Hints(self.fps, Optics(self.hfov, self.mount_height, self.pitch))
+        return Hints(
+            self.fps, Optics(self.hfov, self.mount_height, self.pitch), self.rotate, self.flip
+        )
+
+    def tracker(
+        self, shape: tuple[int, ...], silhouettes: bool = False, keep: bool = False
+    ) -> "Tracker":
+        from thermogait.models.scene.zones import Zones
+        from thermogait.models.tracker import Tracker
+
+        return Tracker(
+            self.hints().optics, shape, Zones(self.zones, self.ignore), silhouettes, keep
+        )
 
 
 class Camera(View):
@@ -88,7 +107,7 @@ class Settings(Section):
     events: Annotated[str, AfterValidator(_events_address)] = "ipc://run/events"
     false_match_rate: Annotated[float, Field(ge=1e-6, le=0.1)] = FALSE_MATCH_RATE
     gait_model: Path | None = None
-    cameras: Annotated[dict[CameraName, Camera], Field(max_length=MOST_CAMERAS)] = {}
+    cameras: Annotated[dict[Name, Camera], Field(max_length=MOST_CAMERAS)] = {}
 
 
 def load(path: Path) -> Settings:
@@ -113,10 +132,20 @@ def _explain(fault: Any) -> str:
         if place[-1] in Settings.model_fields:
             return f"{place[-1]} belongs above the first [section]."
         return f"{key} is not a setting. Here there are {', '.join(known)}."
+    if len(place) > 2 and place[2] in ("zones", "ignore") and place[-1] != "[key]":
+        what = (
+            "is a list of areas, and each"
+            if place[2] == "ignore"
+            else "holds areas by name, and each"
+        )
+        return (
+            f"{'.'.join(place[:3])} {what} is 3 to {MOST_CORNERS} corners [x, y], in shares of the "
+            f"picture from 0 to 1. At {key}: {fault['msg']}."
+        )
     if fault["type"] == "missing":
         return f"{key} is missing."
     if key == "timezone":
         return "timezone must be a name such as Europe/London."
     if place[-1] == "[key]":
-        return f"the camera name {place[-2]!r} may hold only letters, digits, - and _."
+        return f"the name {place[-2]!r} may hold only letters, digits, - and _."
     return f"{key}: {fault['msg'].removeprefix('Value error, ')}."

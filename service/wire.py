@@ -4,7 +4,7 @@ A message is a topic, a JSON header and, for some, one raw array. Addresses are 
 site, whose `run` folder only its owner can enter.
 
     capture ─FrameHeader, StreamEnd─▶ tracker ─TrackReport─▶ matcher ─CloudEvents─▶ subscribers
-    capture ─CameraReport─▶ matcher ─Receipt─▶ capture, tracker
+    capture, tracker ─CameraReport─▶ matcher ─Receipt─▶ capture, tracker
     all ─Heartbeat─▶ console, supervisor          console ─Status─▶ `thermogait status`
 """
 
@@ -78,11 +78,12 @@ class TrackReport(Report):
     settled_at: float
     ended: bool
     flaw: str
+    zones: list[str]
     periods: list[PeriodHeader]
 
 
 class CameraReport(Report):
-    kind: Literal["camera_up", "camera_down"]
+    kind: Literal["camera_up", "camera_down", "camera_tampered"]
     at: float  # Unix time
     reason: str | None = None
 

@@ -49,5 +49,5 @@ def share(
     mean = sum(hits) / total
     middle = (mean + Z**2 / (2 * total)) / (1 + Z**2 / total)
     reach = Z * math.sqrt(mean * (1 - mean) / total + (Z / (2 * total)) ** 2) / (1 + Z**2 / total)
-    low, high = max(min(low, middle - reach), 0), min(max(high, middle + reach), 1)
+    low, high = max(min(low, middle - reach, mean), 0), min(max(high, middle + reach, mean), 1)
     return [Figure(chart, series, x, 100 * float(mean), 100 * float(low), 100 * float(high), total)]

@@ -40,7 +40,7 @@ def evaluate(
         spare = [(name, walk) for name, own in gallery.items() if name not in names for walk in own]
         chosen = {name: gallery[name] for name in names}
         opened += try_walks(method, model, chosen, walks + spare, sorted({rate, *RATES}))
-    groups = decisions(DECISIONS, opened, rate), _ranking(closed), _trade_off(opened)
+    groups = decisions(DECISIONS, opened, rate), _ranking(closed, len(gallery)), _trade_off(opened)
     return list(chain(*groups, promise(PROMISE, "", opened)))
 
 
@@ -59,9 +59,11 @@ def decisions(chart: Chart, trials: Sequence[Trial], rate: float) -> Iterator[Fi
     for series, outcomes in {
         "strangers named": [(who, v.decision == "match") for who, v in strange],
         "strangers called unknown": [(who, v.decision == "unknown") for who, v in strange],
+        "strangers insufficient": [(who, v.decision == "insufficient") for who, v in strange],
         "enrolled named": [(who, v.person == who) for who, v in known],
         "enrolled given a wrong name": [(who, v.person not in (who, None)) for who, v in known],
         "enrolled called unknown": [(who, v.decision == "unknown") for who, v in known],
+        "enrolled insufficient": [(who, v.decision == "insufficient") for who, v in known],
     }.items():
         yield from share(chart, series, None, outcomes)
 
@@ -73,8 +75,8 @@ def promise(chart: Chart, series: str, trials: Sequence[Trial]) -> Iterator[Figu
         yield from share(chart, series, round(100 * rate, 4), named)
 
 
-def _ranking(trials: Sequence[Trial]) -> Iterator[Figure]:
-    for rank in RANKS:
+def _ranking(trials: Sequence[Trial], people: int) -> Iterator[Figure]:
+    for rank in (rank for rank in RANKS if rank < people):
         yield from share(BY_RANK, "", rank, [(t.person, t.rank <= rank) for t in trials])
     sectors = [
         (t, SECTOR * round(t.heading / SECTOR) % 360) for t in trials if t.heading is not None

@@ -1,5 +1,6 @@
 """Cutting a walk into gait periods, as its silhouettes arrive."""
 
+import hashlib
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -12,15 +13,17 @@ from thermogait.models.gait import cadence
 from thermogait.models.gait.spectrum import GRID, describe
 from thermogait.models.gait.volume import apparent_lean, silhouette_volume
 from thermogait.models.scene.geometry import Geometry
-from thermogait.models.scene.silhouette import Silhouette
+from thermogait.models.scene.silhouette import Box, Silhouette
 from thermogait.models.scene.trajectory import Trajectory
 
 FIRST_WAIT = 3.0  # seconds of walking before the first periods are cut
 WAIT = 1.1  # seconds between later cuts
 # Seconds of context kept before a period and awaited after it, for its curvature and its length.
 BEFORE, AFTER = 1.2, 0.8
-LONGEST_GAP = 0.7  # seconds without a silhouette that break a walk in two
-WIDEST_HOLE = 0.26  # share of a period that may lack frames
+LONGEST_GAP = 1.0  # seconds without a silhouette that break a walk in two
+# Shares of a period without a frame: the widest that is mended with frames from the periods before
+# and after, and the widest that may remain.
+WIDEST_MENDED, WIDEST_HOLE = 0.55, 0.26
 LEAST_SPEED = 0.3  # metres a second
 # Autocorrelation below which legs swing in no rhythm. It is asked for only within 30 degrees of
 # the side view, since from elsewhere a true rhythm can be fainter still.
@@ -81,6 +84,25 @@ class PeriodCutter:
             self._held = [each for each in self._held if each.time >= self._starts[0] - BEFORE]
         return periods
 
+    def forget_until(self, time: float) -> None:
+        """Drop silhouettes up to that time, which have turned out to be spoilt."""
+        self._held = [seen for seen in self._held if seen.time > time]
+        if self._held and self._starts[0] <= time:
+            self._starts = [self._held[0].time]
+
+    def last_within(self, box: Box) -> float | None:
+        """The time of the latest silhouette, of those not yet cut, that overlaps the box."""
+        left, top, right, bottom = box
+        times = (
+            seen.time
+            for seen in self._held
+            if seen.left <= right
+            and left <= seen.right
+            and seen.top <= bottom
+            and top <= seen.bottom
+        )
+        return max(times, default=None)
+
     def finish(self) -> list[Period]:
         """Returns the periods that were still waiting for their context."""
         periods = self._cut(final=True)
@@ -119,10 +141,17 @@ def _period(
     path: Trajectory, volume: Floats, start: float, duration: float, steps: Steps
 ) -> Period | None:
     first, middle, end = path.times.searchsorted((start, start + duration / 2, start + duration))
-    phases = (path.times[first:end] - start) / duration
-    if not first < middle < end or path.speed[middle] < LEAST_SPEED:
+    if end - first < 3 or middle == len(path.times) or path.speed[middle] < LEAST_SPEED:
         return None
-    if max((phases[1:] - phases[:-1]).max(), phases[0] + 1 - phases[-1]) > WIDEST_HOLE:
+    phases, frames = (path.times[first:end] - start) / duration, volume[first:end]
+    hole, after = _widest_hole(phases)
+    if 2.5 / len(phases) < hole <= WIDEST_MENDED:
+        every = (path.times - start) / duration % 1
+        chosen = np.union1d(np.arange(first, end), np.flatnonzero((every - after) % 1 < hole))
+        chosen = chosen[np.argsort(every[chosen])]
+        phases, frames = every[chosen], volume[chosen]
+        hole, _ = _widest_hole(phases)
+    if hole > WIDEST_HOLE:
         return None
     view = math.degrees(path.view[middle]) % 360
     x, z = path.place[middle].tolist()
@@ -136,8 +165,15 @@ def _period(
         tilt=math.degrees(path.tilt[middle]),
         view=view,
         stature=path.stature,
-        spectrum=steps.describe(volume[first:end], phases, view),
+        spectrum=steps.describe(frames, phases, view),
     )
+
+
+def _widest_hole(phases: Floats) -> tuple[float, float]:
+    """Its width, and the phase at which it begins."""
+    holes = np.append(phases[1:], phases[0] + 1) - phases
+    widest = holes.argmax()
+    return float(holes[widest]), float(phases[widest])
 
 
 @dataclass(frozen=True)
@@ -150,6 +186,12 @@ class RecordedWalk:
     @cached_property
     def periods(self) -> list[Period]:
         return cut_periods(self.silhouettes, self.geometry)
+
+    @cached_property
+    def digest(self) -> str:
+        return hashlib.sha256(
+            b"".join(seen.runs.tobytes() for seen in self.silhouettes)
+        ).hexdigest()
 
 
 def cut_periods(

@@ -1,12 +1,14 @@
 """Background subtraction: which pixels differ, up or down, from the empty scene."""
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 
 from thermogait.models.arrays import Floats, Ints, Pixels, Runs
 from thermogait.models.kernel import kernel
 from thermogait.models.scene.runs import RunFinder
+from thermogait.models.scene.silhouette import Box
 
 # In mean absolute deviations, so about 4 sigma. Lower finds fainter people, and more specks.
 THRESHOLD = 5.0
@@ -18,101 +20,93 @@ MEMORY = 4.0
 LESSON_INTERVAL = 0.2
 # The first frames all teach, so that the scene and its noise are soon known.
 EAGER_LESSONS = 8
+# Lessons after which something that is not a person, and has not left, becomes scenery.
+PATIENCE = 50
+# Factor on a pixel's noise each time that it flickers, so that swaying leaves fade from view.
+FLICKER = 1.25
+SHELTER = 0.2  # share of the usual pace at which the scene is learnt around a person
+KEENNESS = 0.55  # share of the threshold that holds around a person, whose coat may be faint
+CLIPPED = 8  # counts from either end of 8 bits, within which compression leaves a clipped pixel
+
+Levels = tuple[float, float]  # gain and offset
 
 
 class Background:
     """A running mean and noise level for each pixel of one camera."""
 
     def __init__(self, first: Pixels, time: float) -> None:
-        self._mean = first.astype(np.float32)
-        self._floor = _spatial_noise(self._mean)
-        self._noise = np.full(first.shape, self._floor, np.float32)
-        self._contrast = np.zeros(first.shape, np.int16)
-        self._differs = np.zeros(first.shape, np.uint8)
-        self._mask = np.zeros(first.shape, np.uint8)
+        self.mean = first.astype(np.float32)
+        self.floor = _spatial_noise(self.mean)  # the noise of a typical pixel
+        self.contrast = np.zeros(first.shape, np.int16)  # of the latest frame
+        self._noise = np.full(first.shape, self.floor, np.float32)
+        self._differs, self._mask, self._ages, self._sheltered = np.zeros(
+            (4, *first.shape), np.uint8
+        )
         self._busy = np.zeros(len(first), np.int32)
         self._finder = RunFinder(*first.shape)
         self._taught_at, self._lessons = time, 1
 
-    def subtract(self, frame: Pixels, time: float) -> Runs:
-        """The frame's foreground, valid until the next call. The rest of it teaches the model."""
-        gain, offset = fit_levels(frame, self._mean)
+    def subtract(self, frame: Pixels, gain: float, offset: float, miss: float) -> Runs:
+        """The frame's foreground, valid until the next call, given its fitted levels."""
         compare(
-            frame, self._mean, self._noise, gain, offset, self._floor,
-            self._contrast, self._differs, self._busy,
+            frame, self.mean, self._noise, self._sheltered, (gain, offset), max(self.floor, miss / gain),
+            self.contrast, self._differs, self._busy,
         )  # fmt: skip
-        trim_halo(self._contrast, self._differs, self._busy, self._mask)
-        elapsed = time - self._taught_at
-        if elapsed >= LESSON_INTERVAL or self._lessons < EAGER_LESSONS:
-            self._taught_at, self._lessons = time, self._lessons + 1
-            rate = max(1 / self._lessons, -math.expm1(-elapsed / MEMORY))
-            learn(frame, self._mean, self._noise, gain, offset, self._differs, rate)
-            # A pixel's own estimate rests on few frames, so it may only raise the threshold.
-            self._floor = max(LEAST_NOISE, float(self._noise[::8, ::8].mean()))
+        trim_halo(self.contrast, self._differs, self._busy, self._mask)
         return self._finder.find(self._mask, self._busy)
 
-    def absorb(self, frame: Pixels, box: tuple[int, int, int, int]) -> None:
-        """Take what the frame shows in the box (left, top, right, bottom) as the empty scene."""
-        left, top, right, bottom = box
-        area = np.s_[max(top - 3, 0) : bottom + 3, max(left - 3, 0) : right + 3]
-        gain, offset = fit_levels(frame, self._mean)
-        self._mean[area] = (frame[area] - offset) / gain
+    def wants_lesson(self, time: float) -> bool:
+        return time - self._taught_at >= LESSON_INTERVAL or self._lessons < EAGER_LESSONS
+
+    def learn(
+        self, frame: Pixels, time: float, gain: float, offset: float, people: Iterable[Box]
+    ) -> None:
+        """From the frame that was last subtracted. The people in it never become scenery."""
+        elapsed, self._taught_at = time - self._taught_at, time
+        self._lessons += 1
+        self._sheltered[:] = 0
+        for left, top, right, bottom in people:
+            lead = 0.15 * (bottom - top)  # as far as they may walk before the next lesson
+            rows = slice(max(int(top - lead / 3), 0), int(bottom + lead / 2))
+            self._sheltered[rows, max(int(left - lead), 0) : int(right + lead)] = 1
+        rate = max(1 / self._lessons, -math.expm1(-elapsed / MEMORY))
+        learn(
+            frame,
+            self.mean,
+            self._noise,
+            (gain, offset),
+            self._differs,
+            self._ages,
+            self._sheltered,
+            rate,
+        )
+        # A pixel's own estimate rests on few frames, so it may only raise the threshold.
+        self.floor = _median(self._noise[4::12, 4::12].ravel())
+
+
+def _median(noises: Floats) -> float:
+    return max(LEAST_NOISE, float(np.partition(noises, len(noises) // 2)[len(noises) // 2]))
 
 
 def _spatial_noise(picture: Floats) -> float:
     """A first guess at temporal noise: most neighbours in one frame differ by little else."""
-    steps = np.abs(picture[1::4] - picture[:-1:4]).ravel()
-    return max(LEAST_NOISE, float(np.partition(steps, len(steps) // 2)[len(steps) // 2]))
-
-
-@kernel
-def fit_levels(frame: Pixels, mean: Floats) -> tuple[float, float]:
-    """Gain and offset that take the model to this frame, fitted on a grid and blind to people."""
-    rows, columns = frame.shape
-    side = 16
-    seen, known = np.empty(side * side, np.float32), np.empty(side * side, np.float32)
-    for i in range(side):
-        for j in range(side):
-            row, column = (2 * i + 1) * rows // (2 * side), (2 * j + 1) * columns // (2 * side)
-            seen[i * side + j], known[i * side + j] = frame[row, column], mean[row, column]
-    level = np.float32(known.sum() / len(known))
-    for n in range(len(known)):
-        seen[n] -= known[n]
-        known[n] -= level
-    slope, shift, scale = np.float32(0), np.float32(0), np.float32(1e6)
-    for _ in range(6):  # least squares, reweighted as the scale of the residuals closes in
-        total = x = y = xx = xy = spread = np.float32(0)
-        for n in range(len(known)):
-            miss = abs(seen[n] - slope * known[n] - shift)
-            weight = np.float32(1) / (np.float32(1) + (miss / scale) * (miss / scale))
-            weight *= weight
-            total += weight
-            x += weight * known[n]
-            y += weight * seen[n]
-            xx += weight * known[n] * known[n]
-            xy += weight * known[n] * seen[n]
-            spread += weight * miss
-        scale = np.float32(3 * spread / total + 0.5)
-        # The last term keeps the gain near 1 in a scene too flat to show it.
-        slope = (xy - x * y / total) / (xx - x * x / total + total * scale * scale)
-        slope = np.float32(min(max(float(slope), -0.9), 9.0))
-        shift = (y - slope * x) / total
-    return 1.0 + float(slope), float(shift) - float(slope) * float(level)
+    return _median(np.abs(picture[1::4] - picture[:-1:4]).ravel())
 
 
 @kernel
 def compare(
-    frame: Pixels, mean: Floats, noise: Floats, gain: float, offset: float, floor: float,
+    frame: Pixels, mean: Floats, noise: Floats, sheltered: Pixels, levels: Levels, floor: float,
     contrast: Ints, differs: Pixels, busy: Ints,
 ) -> None:  # fmt: skip
     """Each pixel's distance from the model, whether that is beyond its noise, and so each row."""
-    scale, shift, least = np.float32(gain), np.float32(offset), np.float32(floor)
-    threshold = np.float32(THRESHOLD * gain)
+    least, threshold = np.float32(floor), np.float32(THRESHOLD * levels[0])
     for row in range(frame.shape[0]):
         count = np.int32(0)
         for column in range(frame.shape[1]):
-            away = abs(np.float32(frame[row, column]) - scale * mean[row, column] - shift)
-            beyond = away > threshold * max(noise[row, column], least)
+            seen = np.float32(frame[row, column])
+            away = abs(seen - _expect(mean[row, column], seen, levels, frame.itemsize))
+            limit = threshold * max(noise[row, column], least)
+            beyond = away > (np.float32(KEENNESS) * limit if sheltered[row, column] else limit)
             contrast[row, column] = np.int16(min(away, np.float32(32767)))
             differs[row, column] = beyond
             count = np.int32(count + beyond)
@@ -120,10 +114,21 @@ def compare(
 
 
 @kernel
+def _expect(mean: np.float32, seen: np.float32, levels: Levels, depth: int) -> np.float32:
+    """What a pixel should show at these levels. One that was clipped may be anything beyond."""
+    expected = np.float32(levels[0]) * mean + np.float32(levels[1])
+    if depth == 1:
+        expected = np.minimum(np.maximum(expected, np.float32(0)), np.float32(255))
+        expected = np.maximum(expected, seen) if mean >= 255 - CLIPPED else expected
+        expected = np.minimum(expected, seen) if mean <= CLIPPED else expected
+    return expected
+
+
+@kernel
 def trim_halo(contrast: Ints, differs: Pixels, busy: Ints, mask: Pixels) -> None:
     """Move outlines in to half the contrast, where the true edge of a blurred body lies.
 
-    Otherwise a body would be fatter on a cold night than on a warm one.
+    Otherwise a body would be fatter on a cold night than on a warm one. Lone pixels go too.
     """
     rows, columns = contrast.shape
     for row in range(rows):
@@ -140,21 +145,37 @@ def trim_halo(contrast: Ints, differs: Pixels, busy: Ints, mask: Pixels) -> None
                 max(contrast[above, x], contrast[below, x]),
             )
             inside = differs[row, left] & differs[row, left + 4] & differs[up, x] & differs[down, x]
-            mask[row, x] = differs[row, x] & (inside | (contrast[row, x] >= peak >> 1))
+            joined = (
+                differs[row, left + 1]
+                + differs[row, left + 3]
+                + differs[above, x]
+                + differs[below, x]
+            )
+            mask[row, x] = (
+                differs[row, x] & (joined > 1) & (inside | (contrast[row, x] >= peak >> 1))
+            )
 
 
 @kernel
 def learn(
-    frame: Pixels, mean: Floats, noise: Floats, gain: float, offset: float,
-    differs: Pixels, rate: float,
+    frame: Pixels, mean: Floats, noise: Floats, levels: Levels,
+    differs: Pixels, ages: Pixels, sheltered: Pixels, rate: float,
 ) -> None:  # fmt: skip
     """Bring the model to the frame's levels, and move its background pixels toward the frame."""
-    scale, shift, pace = np.float32(gain), np.float32(offset), np.float32(rate)
+    scale, pace = np.float32(levels[0]), np.float32(rate)
     for row in range(frame.shape[0]):
         for column in range(frame.shape[1]):
-            expected = scale * mean[row, column] + shift
+            seen = np.float32(frame[row, column])
+            expected = _expect(mean[row, column], seen, levels, frame.itemsize)
             usual = scale * noise[row, column]
-            change = np.float32(frame[row, column]) - expected
-            step = np.float32(0) if differs[row, column] else pace
-            mean[row, column] = expected + step * change
-            noise[row, column] = usual + step * (abs(change) - usual)
+            change = seen - expected
+            exposed = sheltered[row, column] == 0
+            strange = exposed & (differs[row, column] != 0)
+            flickered = exposed & (strange != (ages[row, column] != 0))
+            absorbed = strange & (ages[row, column] >= PATIENCE)
+            step = pace if exposed else np.float32(SHELTER) * pace
+            step = np.float32(0) if differs[row, column] else step
+            mean[row, column] = expected + (np.float32(1) if absorbed else step) * change
+            usual += step * (abs(change) - usual)
+            noise[row, column] = np.float32(FLICKER) * usual if flickered else usual
+            ages[row, column] = ages[row, column] + 1 if strange & ~absorbed else 0

@@ -11,8 +11,9 @@ from thermogait.models.kernel import kernel
 
 # Columns of a table of pieces or bodies. Right and bottom lie just past the last pixel.
 LEFT, TOP, RIGHT, BOTTOM, AREA = range(5)
-# Further columns of a body: the column of its upper half's centre, and its share of the runs.
-CENTRE, FIRST_RUN, END_RUN = range(5, 8)
+# Further columns of a body: the column of its upper half's centre, its width at the height of the
+# head, and its share of the runs.
+CENTRE, CROWN, FIRST_RUN, END_RUN = range(5, 9)
 
 LEAST_PIECE = 4  # pixels; anything smaller is noise
 MOST_PIECES = 200  # the largest are kept, which bounds the work on a frame of noise
@@ -20,6 +21,7 @@ MOST_PIECES = 200  # the largest are kept, which bounds the work on a frame of n
 SIDE_GAP, END_GAP = 0.12, 0.2
 # A piece smaller than this share of a body may hang beside it, but cannot make it taller.
 SPECK = 0.02
+HEAD = 0.11  # share of a body's height
 REACH = 0.42  # heights from a body's centre to the furthest hand or foot
 
 
@@ -229,6 +231,13 @@ def _gather(runs: Runs, labels: Ints, count: int) -> tuple[Floats, Runs]:
             upper[n] += stop - start
     for n in range(count):
         bodies[n, CENTRE] /= upper[n]
+        chin = bodies[n, TOP] + HEAD * (bodies[n, BOTTOM] - bodies[n, TOP])
+        left, right = bodies[n, RIGHT], bodies[n, LEFT]
+        for run in range(int(bodies[n, FIRST_RUN]), int(bodies[n, END_RUN])):
+            if ordered[run, 0] > chin:
+                break
+            left, right = min(left, ordered[run, 1]), max(right, ordered[run, 2])
+        bodies[n, CROWN] = right - left
     return bodies, ordered
 
 

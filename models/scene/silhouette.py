@@ -6,6 +6,9 @@ from typing import NamedTuple
 from thermogait.models.arrays import Runs
 from thermogait.models.scene import bodies
 
+Box = tuple[float, float, float, float]
+"""Left, top, right and bottom, in pixels."""
+
 LEAST_HEIGHT = 28  # pixels; below this a leg is under two pixels wide
 
 
@@ -15,6 +18,9 @@ class Flaw(StrEnum):
     TOO_SMALL = "too small"
     CUT_OFF = "cut off by the frame's edge"
     OVERLAPPED = "overlapped by someone"
+    IGNORED = "in an ignored area"
+    SCENE_UNKNOWN = "scene not yet learnt"
+    NOT_UPRIGHT = "not upright"
     NOT_WALKING = "not walking"
     TOO_BRIEF = "too brief"
 
@@ -30,7 +36,12 @@ class Silhouette(NamedTuple):
     bottom: float
     area: float
     centre: float  # column of the upper body
+    crown: float  # width at the height of the head
     flaw: Flaw | None = None
+
+    @property
+    def box(self) -> Box:
+        return self.left, self.top, self.right, self.bottom
 
     @classmethod
     def of(cls, time: float, runs: Runs) -> "Silhouette":

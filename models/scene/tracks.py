@@ -1,22 +1,27 @@
 """Following bodies from frame to frame."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from thermogait.models.arrays import Runs
 from thermogait.models.scene.bodies import find_bodies
-from thermogait.models.scene.silhouette import LEAST_HEIGHT, Flaw, Silhouette
+from thermogait.models.scene.personhood import UPRIGHT
+from thermogait.models.scene.silhouette import LEAST_HEIGHT, Box, Flaw, Silhouette
 
 SETTLING_TIME = 0.3  # seconds in view before a track counts; less lets flicker through
 ABSENCE = 1.0  # seconds unseen that end a track; more bridges wider posts, and decides later
 SHUTTER_GAP = 0.25  # seconds between frames beyond which the camera paused, and tracks do not age
-LEAST_TRACKED = 16  # pixels of height that start a track
-SOLIDITY = 0.08  # least area of a body over its squared height; wires and edges have less
-MOVEMENT = 0.25  # heights by which a body shifts before it has moved
+LEAST_TRACKED = 16  # pixels along the longer side that start a track
+SOLIDITY = 0.06  # least area of a body over its squared size; wires and edges have less
 MOST_TRACKS = 32
+TWO_HEADS = 0.3  # heights across the top of a body; one head has half of this
 # Seconds over which a track's velocity and size follow what is seen.
 VELOCITY_MEMORY, SIZE_MEMORY = 0.4, 0.25
+# Two people at one depth can be told apart again only if they pass each other briskly: at this
+# many heights a second, and within this many seconds.
+BRISK, LONGEST_CROSSING = 0.5, 1.5
 
 _NO_TRACKS = np.empty((0, 4))
 
@@ -26,65 +31,75 @@ class Track:
     """One body's pass before the camera: where it was last, and where it is heading."""
 
     latest: Silhouette
+    alone: Silhouette  # the latest that showed nobody else
     first_seen: float
     column: float  # of the middle of its box
     bottom: float
     width: float
     height: float
-    rest: Silhouette  # as it was when it last had moved
-    has_moved: bool = False
     column_rate: float = 0.0
     bottom_rate: float = 0.0
     unseen: float = 0.0
     settled: bool = False
+    mixed_with: set["Track"] = field(default_factory=set)  # those it may have been swapped with
 
     @classmethod
     def start(cls, seen: Silhouette) -> "Track":
         width, height = seen.right - seen.left, seen.bottom - seen.top
-        column = (seen.left + seen.right) / 2
-        return cls(seen, seen.time, column, seen.bottom, width, height, rest=seen)
+        return cls(seen, seen, seen.time, (seen.left + seen.right) / 2, seen.bottom, width, height)
 
     @property
-    def moved_at(self) -> float:
-        return self.rest.time
-
-    def predict(self, elapsed: float) -> tuple[float, float, float, float]:
-        """Move on by the velocity, and return the box in which the body should now be."""
-        self.column += self.column_rate * elapsed
-        self.bottom += self.bottom_rate * elapsed
+    def box(self) -> Box:
         half = self.width / 2
         return self.column - half, self.bottom - self.height, self.column + half, self.bottom
 
+    def predict(self, elapsed: float) -> Box:
+        """Move on by the velocity, and return the box in which the body should now be."""
+        self.column += self.column_rate * elapsed
+        self.bottom += self.bottom_rate * elapsed
+        return self.box
+
     def correct(self, seen: Silhouette) -> None:
         """Take in a silhouette that shows this body alone."""
-        elapsed, last = seen.time - self.latest.time, self.latest
-        if last.flaw is not Flaw.OVERLAPPED:
-            pull = 1 / min(VELOCITY_MEMORY + elapsed, seen.time - self.first_seen)
-            self.column_rate += pull * (seen.centre - last.centre - self.column_rate * elapsed)
-            self.bottom_rate += (seen.bottom - last.bottom - self.bottom_rate * elapsed) / (
-                3 * VELOCITY_MEMORY + elapsed
-            )
+        elapsed, last = seen.time - self.alone.time, self.alone
+        pull = 1 / min(VELOCITY_MEMORY + elapsed, seen.time - self.first_seen)
+        self.column_rate += pull * (seen.centre - last.centre - self.column_rate * elapsed)
+        pull = 1 / (3 * VELOCITY_MEMORY + elapsed)
+        self.bottom_rate += pull * (seen.bottom - last.bottom - self.bottom_rate * elapsed)
         pull = elapsed / (SIZE_MEMORY + elapsed) if self.settled else 1.0
         self.width += pull * (seen.right - seen.left - self.width)
         self.height += pull * (seen.bottom - seen.top - self.height)
         self.column, self.bottom = (seen.left + seen.right) / 2, seen.bottom
-        self.latest, self.unseen = seen, 0.0
+        self.latest = self.alone = seen
+        self.unseen = 0.0
         if not self.settled and seen.time - self.first_seen >= SETTLING_TIME:
-            self.settled = self.height >= LEAST_TRACKED and seen.area > SOLIDITY * self.height**2
-        rest, far = self.rest, MOVEMENT * self.height
-        # Both sides have to shift, or a thing that flickers in place would seem to move.
-        sides = 2 * min(abs(seen.left - rest.left), abs(seen.right - rest.right))
-        across = min(abs(seen.centre - rest.centre), sides)
-        along = min(abs(seen.bottom - rest.bottom), abs(seen.area - rest.area) / self.width)
-        if self.settled and (across > far or along > far):
-            self.rest, self.has_moved = seen, True
+            size = max(self.width, self.height)
+            self.settled = size >= LEAST_TRACKED and seen.area > SOLIDITY * size**2
 
-    def coast_within(self, group: Silhouette) -> None:
+    def coast_within(self, group: Silhouette, others: list["Track"]) -> None:
         """Keep going while merged with others, but stay inside their common outline."""
         half = min(self.width, group.right - group.left) / 4
         self.column = min(max(self.column, group.left + half), group.right - half)
         self.bottom = min(max(self.bottom, group.top + self.height), group.bottom)
         self.latest, self.unseen = group._replace(flaw=Flaw.OVERLAPPED), 0.0
+        for other in others:
+            apart = math.hypot(other.column - self.column, 3 * (other.height - self.height))
+            brisk = abs(other.column_rate - self.column_rate) > BRISK * self.height
+            if other is not self and apart < 0.3 * self.height:
+                passing = brisk and group.time - self.alone.time < LONGEST_CROSSING
+                if not passing and abs(other.column - self.column) < 0.12 * self.height:
+                    self.mixed_with.add(other)
+
+    def mismatch(self, seen: Silhouette) -> float:
+        """How unlike this track a body is, where over 1 is someone else."""
+        lost = min(seen.time - self.alone.time, 3.0)
+        # Anywhere from where it was last alone to where it would be by now is plausible.
+        near, far = sorted((self.alone.centre, self.column))
+        astray = max(near - seen.centre, seen.centre - far, 0) + abs(seen.centre - self.column) / 8
+        resized = abs(math.log((seen.bottom - seen.top) / self.height))
+        lowered = abs(seen.bottom - self.bottom) / self.height
+        across = astray / self.height / (0.45 + 0.3 * lost)
+        return math.hypot(across, resized / (0.25 + 0.15 * lost), lowered / (0.25 + 0.1 * lost))
 
 
 class Tracks:
@@ -99,45 +114,73 @@ class Tracks:
         """Give each track its silhouette in this frame; returns the tracks that ended."""
         elapsed, self._time = time - self._time, time
         tracks = self.open
-        if not tracks and len(runs) < LEAST_TRACKED // 2:
+        if not tracks and len(runs) < 4:
             return []
         if len(tracks) > 1:
             tracks.sort(key=lambda track: not track.settled)
         expected = np.array([track.predict(elapsed) for track in tracks]) if tracks else _NO_TRACKS
-        table, ordered, owned = find_bodies(runs, expected, sum(t.settled for t in tracks))
+        table, ordered, found = find_bodies(runs, expected, sum(t.settled for t in tracks))
 
-        claims: dict[int, list[Track]] = {}
-        ended = []
-        for track, body in zip(tracks, owned.tolist(), strict=True):
-            if body < 0:
+        rows, ended = table.tolist(), []
+        owners: list[list[Track]] = [[] for _ in rows]
+        for track, body in zip(tracks, found.tolist(), strict=True):
+            if body >= 0 and owners[body] and not track.settled:
+                ended.append(track)  # it was a loose piece of another body
+            elif body >= 0:
+                owners[body].append(track)
+        bodies = [
+            (self._silhouette(row, ordered), own)
+            for row, own in zip(rows, owners, strict=True)
+            if own or max(row[2] - row[0], row[3] - row[1]) >= LEAST_TRACKED
+        ]
+        if not all(own for _, own in bodies):
+            self._adopt(bodies)
+        for seen, own in bodies:
+            if len(own) == 1:
+                own[0].correct(seen)
+            elif own:
+                for track in own:
+                    track.coast_within(seen, own)
+            elif len(tracks) < MOST_TRACKS:
+                tracks.append(Track.start(seen))
+
+        for track in tracks:
+            if track.latest.time != time and track not in ended:
                 track.unseen += min(elapsed, SHUTTER_GAP)
                 if track.unseen >= (ABSENCE if track.settled else SETTLING_TIME / 2):
                     ended.append(track)
-            elif body in claims and not track.settled:
-                ended.append(track)  # it was a loose piece of another body
-            else:
-                claims.setdefault(body, []).append(track)
         for track in ended:
             tracks.remove(track)
-
-        for body, row in enumerate(table.tolist()):
-            left, top, right, bottom, area, centre, first, end = row
-            owners = claims.get(body)
-            if not owners and (bottom - top < LEAST_TRACKED or len(tracks) >= MOST_TRACKS):
-                continue
-            flaw = self._flaw(left, top, right, bottom)
-            own_runs = ordered[int(first) : int(end)]
-            seen = Silhouette(time, own_runs, left, top, right, bottom, area, centre, flaw)
-            if not owners:
-                tracks.append(Track.start(seen))
-            elif len(owners) == 1:
-                owners[0].correct(seen)
-            else:
-                for track in owners:
-                    track.coast_within(seen)
         return ended
 
-    def _flaw(self, left: float, top: float, right: float, bottom: float) -> Flaw | None:
+    def _adopt(self, bodies: list[tuple[Silhouette, list[Track]]]) -> None:
+        """A body with no track may be someone who was lost, or who has just left a group."""
+        homes = {track: own for _, own in bodies for track in own}
+        for seen, own in bodies[:MOST_TRACKS]:
+            if own:
+                continue
+            free = [t for t in self.open if t.settled and len(homes.get(t, ())) != 1]
+            best = min(free, key=lambda track: track.mismatch(seen), default=None)
+            if best and best.mismatch(seen) < 1 and not self._has_left(best):
+                if best in homes:
+                    homes[best].remove(best)
+                own.append(best)
+                homes[best] = own
+
+    def _has_left(self, track: Track) -> bool:
+        """Whoever comes in where someone has gone out of the picture is someone else."""
+        return track.unseen > 0 and track.latest.flaw is Flaw.CUT_OFF
+
+    def _silhouette(self, row: list[float], runs: Runs) -> Silhouette:
+        left, top, right, bottom, area, centre, crown, first, end = row
+        height, flaw = bottom - top, None
         if left <= 0 or top <= 0 or right >= self._columns or bottom >= self._rows:
-            return Flaw.CUT_OFF
-        return Flaw.TOO_SMALL if bottom - top < LEAST_HEIGHT else None
+            flaw = Flaw.CUT_OFF
+        elif height < UPRIGHT * (right - left):
+            flaw = Flaw.NOT_UPRIGHT
+        elif height < LEAST_HEIGHT:
+            flaw = Flaw.TOO_SMALL
+        elif crown > TWO_HEADS * height:
+            flaw = Flaw.OVERLAPPED
+        own = runs[int(first) : int(end)]
+        return Silhouette(self._time, own, left, top, right, bottom, area, centre, crown, flaw)

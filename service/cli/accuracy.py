@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Option
 
 from thermogait.service.cli import options
+from thermogait.service.cli.described import Described, takes_recordings
 from thermogait.service.cli.output import emit, note
 from thermogait.service.errors import UsageError, UserError
 
@@ -23,12 +24,14 @@ STUDIES = {"paper": "circle_study", "rates": "rate_study", "changes": "change_st
 GALLERY_CLIPS = 2
 
 
+@takes_recordings
 def evaluate(
     root: Annotated[Path, Argument(metavar="DIR", help="A subfolder of clips for each person.")],
     gallery: Annotated[
         list[str] | None,
         Option(
-            metavar="PATTERN", help="Clips that enrol, by name. Default: each person's first two."
+            metavar="PATTERN",
+            help="Clips that enrol, by name. Default: each one's first two, but never their last.",
         ),
     ] = None,
     probes: Annotated[
@@ -44,19 +47,13 @@ def evaluate(
     plot: Plot = None,
     folder: options.SiteFolder = None,
     as_json: options.Json = False,
-    camera: options.CameraName = None,
-    fps: options.Fps = None,
-    hfov: options.Hfov = None,
-    mount_height: options.MountHeight = None,
-    pitch: options.Pitch = None,
-    silhouettes: options.Silhouettes = False,
+    *,
+    described: Described,
 ) -> None:
     """Measure accuracy on your own labelled recordings. Stores nothing."""
     options.check_writable(plot, options.PLOT_SUFFIXES)
     site = options.site_if_any(folder)
-    _, view = options.choose_view(
-        site, camera, fps=fps, hfov=hfov, mount_height=mount_height, pitch=pitch
-    )
+    _, view = described.view(site)
     from thermogait.models.evaluation import report
     from thermogait.models.evaluation.methods import METHODS
     from thermogait.service.cli.workers import spread
@@ -64,12 +61,16 @@ def evaluate(
     from thermogait.service.labelled import read_labelled
     from thermogait.service.settings import FALSE_MATCH_RATE
 
-    chosen, enrolling, trying = METHODS[method], {}, {}
-    for name, clips in read_labelled(root, view, silhouettes, spread, note).items():
+    chosen, model, enrolling, trying = METHODS[method], view_model(site), {}, {}
+    people = read_labelled(root, view, described.silhouettes, spread, note)
+    for option, patterns in (("--gallery", gallery), ("--probes", probes)):
+        if patterns and not any(_matching(clips, patterns) for clips in people.values()):
+            raise UsageError(f"{option} {' '.join(patterns)} matches no clip's name.")
+    for name, clips in people.items():
         first = (
             _matching(clips, gallery)
             if gallery
-            else list(clips)[: max(min(GALLERY_CLIPS, len(clips) - 1), 1)]
+            else list(clips)[: min(GALLERY_CLIPS, len(clips) - 1) or 1]
         )
         rest = [clip for clip in _matching(clips, probes or ["*"]) if clip not in first]
         trying[name] = [chosen.periods(clips[clip]) for clip in rest]
@@ -77,18 +78,24 @@ def evaluate(
             enrolling[name] = walks
         else:
             note(f"{name} has no usable clip to enrol from, so their walks count as misses.")
-    tried = sum(map(len, trying.values()))
-    if len(enrolling) < 2 or not tried:
+    if len(enrolling) < 2:
         raise UserError(
-            f"{root} needs two people or more, with clips to enrol from and others to try."
+            f"Two people or more are needed, and '{root}' has {len(enrolling)} to enrol."
         )
+    if not (tried := sum(map(len, trying.values()))):
+        raise UserError("Every chosen clip enrols, and there are no others to try.")
     if enrolled and enrolled >= len(enrolling):
         raise UsageError(f"--enrolled must be under {len(enrolling)}, to leave some strangers.")
     rate = site.settings.false_match_rate if site else FALSE_MATCH_RATE
-    note(f"{len(enrolling)} people, {tried} walks tried, false_match_rate {rate:g}.")
-    _present(
-        report.evaluate(chosen, view_model(site), enrolling, trying, rate, enrolled), as_json, plot
+    note(
+        f"Method {method}: {len(enrolling)} people, {tried} walks to try, false_match_rate {rate:g}."
     )
+    note("Each walk is tried on several galleries, and a stranger's enrolment walks are tried too.")
+    if chosen.paper:
+        note("The paper sets no threshold, so it makes no decisions.")
+    elif (total := sum(map(len, people.values()))) < 3 / rate:
+        note(f"{total} walks cannot confirm a rate of {rate:g}; that takes {3 / rate:.0f} or more.")
+    _present(report.evaluate(chosen, model, enrolling, trying, rate, enrolled), as_json, plot)
 
 
 def _matching(names: Iterable[str], patterns: Sequence[str]) -> list[str]:

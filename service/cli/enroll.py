@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from thermogait.service.cli import options
+from thermogait.service.cli.described import Described, takes_recordings
 from thermogait.service.cli.output import Failures, complain, counted, emit, listed, note, progress
 from thermogait.service.errors import UsageError, UserError
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from thermogait.models.gait.periods import RecordedWalk
 
 
+@takes_recordings
 def enroll(
     basis: Annotated[str, Option(help='Why this is allowed, such as "consent form 12".')],
     name: Annotated[str | None, Argument(metavar="NAME")] = None,
@@ -28,18 +30,12 @@ def enroll(
     replace: Annotated[bool, Option("--replace", help="Drop their earlier walks.")] = False,
     folder: options.SiteFolder = None,
     as_json: options.Json = False,
-    camera: options.CameraName = None,
-    fps: options.Fps = None,
-    hfov: options.Hfov = None,
-    mount_height: options.MountHeight = None,
-    pitch: options.Pitch = None,
-    silhouettes: options.Silhouettes = False,
+    *,
+    described: Described,
 ) -> None:
     """Enrol a person from clips of their walk, or add to them."""
     site = options.open_site(folder)
-    _, view = options.choose_view(
-        site, camera, fps=fps, hfov=hfov, mount_height=mount_height, pitch=pitch
-    )
+    _, view = described.view(site)
     if not basis.strip() or not basis.isprintable():
         raise UsageError("--basis must say, in one line, why this person may be enrolled.")
     expires_at = options.end_of_day(expires, site.settings.timezone) if expires else None
@@ -64,7 +60,7 @@ def enroll(
                 found: dict[str, list[RecordedWalk]] = {}
                 for clip in clips:
                     recording, done = (
-                        Recording(clip, view, silhouettes, partial(advance, done)),
+                        Recording(clip, view, described.silhouettes, partial(advance, done)),
                         done + 1,
                     )
                     try:

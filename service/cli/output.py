@@ -39,7 +39,8 @@ def decision_text(decision: Mapping[str, Any]) -> str:
         details.append(
             f"{counted(gait['periods'], 'period')}, heading {round(decision['heading']) % 360}"
         )
-    what = f"{decision['decision']} {decision['person'] or ''}".strip()
+    what = decision["decision"]
+    what += f" {decision['person'] or '(erased)'}" if what == "match" else ""
     what += f": {decision['reason']}" if decision["reason"] else ""
     return f"{what:24}  {', '.join(details)}".rstrip()
 

@@ -45,7 +45,7 @@ def set_person(
     expires: options.Expires = None,
     folder: options.SiteFolder = None,
 ) -> None:
-    """Change a person's name or expiry."""
+    """Change a person's name or expiry. `--expires never` lifts an expiry."""
     site = options.open_site(folder)
     if new_name is None and expires is None:
         raise UsageError("Say what to change, with --name or --expires.")
@@ -55,9 +55,12 @@ def set_person(
         if new_name is not None:
             people.rename(person_id, clean_name(new_name))
         if expires:
-            people.set_expiry(person_id, options.end_of_day(expires, site.settings.timezone))
+            ends = (
+                None if expires == "never" else options.end_of_day(expires, site.settings.timezone)
+            )
+            people.set_expiry(person_id, ends)
         people.mark_changed()
-    note(f"Changed {name}.")
+    note(f"Changed {name}" + (f" to {clean_name(new_name)}." if new_name else "."))
 
 
 def erase(

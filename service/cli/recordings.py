@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from thermogait.service.cli import options
+from thermogait.service.cli.described import Described, takes_recordings
 from thermogait.service.cli.output import Failures, counted, decision_text, emit, note, progress
 from thermogait.service.errors import UsageError
 
 if TYPE_CHECKING:
-    from thermogait.models.tracker import Passage
+    from thermogait.models.passage import Passage
     from thermogait.service.recording import Recording
 
 Sources = Annotated[
@@ -19,22 +20,17 @@ Sources = Annotated[
 ]
 
 
+@takes_recordings
 def identify(
     sources: Sources,
     folder: options.SiteFolder = None,
     as_json: options.Json = False,
-    camera: options.CameraName = None,
-    fps: options.Fps = None,
-    hfov: options.Hfov = None,
-    mount_height: options.MountHeight = None,
-    pitch: options.Pitch = None,
-    silhouettes: options.Silhouettes = False,
+    *,
+    described: Described,
 ) -> None:
     """Decide who walks in recordings, as the service would. Stores nothing."""
     site = options.open_site(folder)
-    camera, view = options.choose_view(
-        site, camera, fps=fps, hfov=hfov, mount_height=mount_height, pitch=pitch
-    )
+    camera, view = described.view(site)
     from thermogait.service.judge import Judge, view_model
     from thermogait.service.recording import Recording
 
@@ -43,7 +39,7 @@ def identify(
         note("Nobody is enrolled on this site, so nobody can be named.")
     with progress("Identifying", len(sources)) as advance:
         for done, source in enumerate(sources):
-            recording = Recording(source, view, silhouettes, partial(advance, done))
+            recording = Recording(source, view, described.silhouettes, partial(advance, done))
             with failures.noted():
                 for evidence, verdict in recording.verdicts(judge.matcher):
                     decision = judge.describe(camera, evidence, verdict)
@@ -53,6 +49,7 @@ def identify(
     failures.exit()
 
 
+@takes_recordings
 def track(
     sources: Sources,
     masks: Annotated[
@@ -66,22 +63,11 @@ def track(
     ] = None,
     folder: options.SiteFolder = None,
     as_json: options.Json = False,
-    camera: options.CameraName = None,
-    fps: options.Fps = None,
-    hfov: options.Hfov = None,
-    mount_height: options.MountHeight = None,
-    pitch: options.Pitch = None,
-    silhouettes: options.Silhouettes = False,
+    *,
+    described: Described,
 ) -> None:
     """Show what the tracker sees in recordings, for setting a camera up."""
-    _, view = options.choose_view(
-        options.site_if_any(folder),
-        camera,
-        fps=fps,
-        hfov=hfov,
-        mount_height=mount_height,
-        pitch=pitch,
-    )
+    _, view = described.view(options.site_if_any(folder))
     if (masks or video) and len(sources) > 1:
         raise UsageError("--masks and --video take one recording at a time.")
     options.check_writable(video, options.VIDEO_SUFFIXES)
@@ -96,7 +82,7 @@ def track(
     failures, paths = Failures(), []
     with progress("Tracking", len(sources)) as advance:
         for done, source in enumerate(sources):
-            recording = Recording(source, view, silhouettes, partial(advance, done))
+            recording = Recording(source, view, described.silhouettes, partial(advance, done))
             with failures.noted():
                 passages = _follow(recording, masks, as_json, keep=bool(video or plot))
                 paths += [passage.periods for passage in passages]

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from thermogait.service.cli import options
+from thermogait.service.cli.described import Described, takes_recordings
 from thermogait.service.cli.output import counted, note
 from thermogait.service.errors import UsageError
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 LEAST_REAL_PEOPLE = 5
 
 
+@takes_recordings
 def gait(
     out: Annotated[Path, Option(metavar="FILE", help="Where to write the model.")],
     seed: Annotated[int, Option(min=0, help="The same seed gives the same model.")] = 1,
@@ -24,16 +26,12 @@ def gait(
         Path | None,
         Option(
             metavar="DIR",
-            help="Also learn from real walks: a subfolder a person, at many headings.",
+            help="Also learn from real walks: a subfolder a person, five or more.",
         ),
     ] = None,
     folder: options.SiteFolder = None,
-    camera: options.CameraName = None,
-    fps: options.Fps = None,
-    hfov: options.Hfov = None,
-    mount_height: options.MountHeight = None,
-    pitch: options.Pitch = None,
-    silhouettes: options.Silhouettes = False,
+    *,
+    described: Described,
 ) -> None:
     """Learn the view model: for a site's own camera mounts, or else the shipped one."""
     options.check_writable(out)
@@ -43,18 +41,23 @@ def gait(
     from thermogait.service.labelled import read_labelled
 
     cameras, real = _mounted_cameras(site) if site else [], []
+    if not walks and described != Described():
+        raise UsageError(
+            "Those options describe --walks. To fit a mount, give its site with --site."
+        )
     note(f"Fitting {counted(len(cameras), 'camera mount')}." if cameras else "Fitting any camera.")
     if walks:
-        _, view = options.choose_view(
-            site, camera, fps=fps, hfov=hfov, mount_height=mount_height, pitch=pitch
-        )
-        for clips in read_labelled(walks, view, silhouettes, spread, note).values():
+        _, view = described.view(site)
+        for clips in read_labelled(walks, view, described.silhouettes, spread, note).values():
             if len(usable := [walk.periods for walk in clips.values() if walk.periods]) > 1:
                 real.append(usable)
         if len(real) < LEAST_REAL_PEOPLE:
             raise UsageError(f"--walks needs {LEAST_REAL_PEOPLE} people with two good walks each.")
+        note(f"Also learning from {sum(map(len, real))} real walks of {len(real)} people.")
+    note(f"Simulating {people} people, which takes about {1 + people // 2000} min on two cores.")
     out.write_bytes(train(Recipe(seed, people, cameras), spread, real).to_bytes())
     note(f'Wrote {out}. To use it, set gait_model = "{out.absolute()}" in site.toml.')
+    note("`evaluate` and `study changes` show whether it is better than the shipped one.")
 
 
 def _mounted_cameras(site: "Site") -> "list[Optics]":

@@ -19,6 +19,7 @@ def pack(camera: str, evidence: Evidence, epoch: float) -> tuple[TrackReport, by
         settled_at=epoch + evidence.settled_at,
         ended=evidence.ended,
         flaw=evidence.flaw,
+        zones=list(evidence.zones),
         periods=[PeriodHeader.model_validate(period) for period in evidence.periods],
     )
     return report, np.array([period.spectrum for period in evidence.periods], "<f4").tobytes()
@@ -31,4 +32,4 @@ def unpack(report: TrackReport, payload: bytes) -> Evidence:
         for header, spectrum in zip(report.periods, spectra, strict=True)
     ]
     times = report.first_seen, report.last_seen, report.settled_at
-    return Evidence(report.key, *times, report.ended, periods, Flaw(report.flaw))
+    return Evidence(report.key, *times, report.ended, periods, Flaw(report.flaw), report.zones)

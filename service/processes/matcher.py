@@ -110,7 +110,7 @@ class Bench:
                 data = {
                     "camera": camera,
                     "track": evidence.track,
-                    "zones": [],
+                    "zones": evidence.zones,
                     **times_of(evidence),
                 }
                 with self._database.transaction():

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import zmq
+from ulid import ULID
 
 from thermogait.drivers.sources import READ_TIMEOUT
 from thermogait.models.evidence import Evidence
@@ -72,7 +73,7 @@ class Streams:
         stream = self._streams.get(camera)
         if stream is None or stream.latest.stream != header.stream:
             self._end(camera)
-            tracker = Tracker(self._cameras[camera].hints().optics, header.shape)
+            tracker = self._cameras[camera].tracker(header.shape)
             stream = self._streams[camera] = _Stream(tracker, header)
         elif missed := header.number - stream.latest.number - 1:
             self._counts["frames_dropped", camera, "queue_full"] += missed
@@ -83,6 +84,12 @@ class Streams:
         frame = np.ndarray(header.shape, header.dtype, pixels)
         self._report(stream, stream.tracker.step(frame, header.time))
         self._counts["frames_processed", camera] += 1
+        if stream.tracker.tampered:
+            self._counts["camera_tampered", camera] += 1
+            at = header.origin + header.unix_offset + header.time
+            self._outbox.put(
+                wire.CameraReport(kind="camera_tampered", key=str(ULID()), camera=camera, at=at)
+            )
 
     def acknowledge(self, receipt: wire.Receipt) -> None:
         if receipt.final and (stream := self._streams.get(receipt.camera)):

@@ -80,7 +80,7 @@ class People:
                     "Use that spelling for them, or another name for someone else."
                 )
 
-    def set_expiry(self, person_id: str, expires_at: float) -> None:
+    def set_expiry(self, person_id: str, expires_at: float | None) -> None:
         self._database.run("UPDATE people SET expires_at = ? WHERE id = ?", expires_at, person_id)
 
     def mark_changed(self) -> None:

@@ -1,7 +1,6 @@
 """Enrolled walks: silhouettes as the camera saw them, and a cache of what a model makes of them."""
 
 import dataclasses
-import hashlib
 import io
 import json
 import time
@@ -20,10 +19,6 @@ from thermogait.service.store.people import CURRENT
 def headings_of(walk: RecordedWalk) -> list[int]:
     """Those of the model's 24 that the walk covers."""
     return sorted({HEADING_STEP * round(p.heading / HEADING_STEP) % 360 for p in walk.periods})
-
-
-def _digest(walk: RecordedWalk) -> str:
-    return hashlib.sha256(b"".join(seen.runs.tobytes() for seen in walk.silhouettes)).hexdigest()
 
 
 def _pack(walk: RecordedWalk) -> tuple[str, bytes]:
@@ -52,14 +47,14 @@ class Walks:
     def owner(self, walk: RecordedWalk) -> str | None:
         """The id of whoever has this very walk enrolled."""
         query = "SELECT person_id FROM walks WHERE digest = ?"
-        found: str | None = self._database.value(query, _digest(walk))
+        found: str | None = self._database.value(query, walk.digest)
         return found
 
     def add(self, person_id: str, walk: RecordedWalk, basis: str) -> None:
         """Within the caller's transaction."""
         added = self._database.run(
             "INSERT INTO walks VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
-            person_id, basis, time.time(), _digest(walk), len(disjoint(walk.periods)),
+            person_id, basis, time.time(), walk.digest, len(disjoint(walk.periods)),
             json.dumps(headings_of(walk)), *_pack(walk),
         )  # fmt: skip
         self._cache(added.lastrowid, walk)

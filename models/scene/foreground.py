@@ -1,0 +1,86 @@
+"""One camera's frames to the runs of whatever is not its scene."""
+
+from collections.abc import Callable, Iterable
+
+import numpy as np
+
+from thermogait.models.arrays import Floats, Pixels, Runs
+from thermogait.models.kernel import kernel
+from thermogait.models.scene.background import THRESHOLD, Background
+from thermogait.models.scene.bodies import label_pieces
+from thermogait.models.scene.illusions import absorb_ghosts, drop_reflections, unlabel_faint
+from thermogait.models.scene.levels import fit_levels
+from thermogait.models.scene.silhouette import Box
+from thermogait.models.scene.tampering import variety, view_changed
+
+LONGEST_PAUSE = 3.2  # seconds for which a shutter may freeze or blank the picture
+SUSPICIOUS_MISS = 2.0  # times the usual noise
+SUSPICIOUS_GAIN = 0.3  # a picture this much flatter than before is blank
+FEATURELESS = 3.0  # times the noise; a scene with less variety shows nothing
+
+_NO_GHOSTS: Floats = np.empty((0, 5))
+
+
+class Foreground:
+    """`people` gives the boxes of those who are known to be in view."""
+
+    def __init__(self, people: Callable[[], Iterable[Box]]) -> None:
+        self.ghosts = _NO_GHOSTS  # rows of box and area, of those found in the latest frame
+        self.tampered = False  # whether the latest frame made us give up the scene for a new one
+        self._people = people
+        self._background: Background | None = None
+        self._previous: Pixels = np.empty((0, 0), np.uint8)
+        self._live_at = 0.0  # when a frame last showed the scene afresh
+
+    def find(self, frame: Pixels, time: float) -> Runs | None:
+        """None if the frame tells nothing: it is the first, or frozen, or not of the scene."""
+        self.ghosts, self.tampered = _NO_GHOSTS, False
+        background, previous, self._previous = self._background, self._previous, frame
+        if background is None:
+            return self._start_over(frame, time)
+        patient = time - self._live_at < LONGEST_PAUSE
+        frozen = identical(frame, previous)
+        # Compressed video of a still scene repeats its frames too, and there time must pass.
+        if frozen and patient and any(self._people()):
+            return None
+        gain, offset, miss = fit_levels(frame, background.mean)
+        if gain < SUSPICIOUS_GAIN or miss > SUSPICIOUS_MISS * gain * background.floor:
+            if variety(background.mean) < FEATURELESS * background.floor:
+                if miss > FEATURELESS**2 * background.floor:
+                    return self._start_over(frame, time)  # a camera has woken, or been uncovered
+            elif gain < SUSPICIOUS_GAIN or view_changed(frame, gain * background.mean + offset):
+                self.tampered = not patient
+                return None if patient else self._start_over(frame, time)
+        if not frozen:
+            self._live_at = time
+
+        runs = background.subtract(frame, gain, offset, miss)
+        lesson = background.wants_lesson(time) and not frozen
+        if lesson:
+            background.learn(frame, time, gain, offset, self._people())
+        if len(runs) < 4:
+            return runs[:0]
+        labels, pieces = label_pieces(runs)
+        clear = THRESHOLD * gain * background.floor
+        unlabel_faint(runs, labels, len(pieces), background.contrast, clear)
+        if lesson:
+            ghosts = absorb_ghosts(runs, labels, len(pieces), frame, background.mean)
+            if ghosts.any():
+                self.ghosts = pieces[ghosts > 0, :5]
+                labels[ghosts[labels] > 0] = -1
+        return drop_reflections(runs, labels, pieces, background.contrast)
+
+    def _start_over(self, frame: Pixels, time: float) -> Runs | None:
+        self._background, self._live_at = Background(frame, time), time
+        return None
+
+
+@kernel
+def identical(one: Pixels, other: Pixels) -> bool:
+    for row in range(one.shape[0]):
+        differences = 0
+        for column in range(one.shape[1]):
+            differences += one[row, column] != other[row, column]
+        if differences:
+            return False
+    return True

@@ -1,0 +1,105 @@
+"""Whether a track is a person, from its shape, size and movement. It need not be walking."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from thermogait.models.scene.geometry import ASSUMED_STATURE, Geometry
+from thermogait.models.scene.silhouette import Flaw, Silhouette
+
+UPRIGHT = 1.1  # least height over width; the longest stride has about 1.3
+LEAST_SIZE = 20  # pixels along the longer side
+TRAVEL = 0.25  # sizes by which a body must shift, for good, to have moved
+POSITION_MEMORY = 0.8  # seconds; swaying faster than this goes nowhere
+STEADINESS = 0.22  # most mean change in area from frame to frame; noise and leaves have more
+LEAST_STATURE = 0.6  # metres, of someone crouched
+# Someone on all fours, or flat: metres long, most lengths a second, and most of their box filled.
+# A cat is shorter and quicker, and a vehicle longer and fuller.
+CRAWLER_LENGTH, CRAWLER_SPEED, CRAWLER_FILL = (0.95, 2.4), 0.75, 0.72
+BANDS = 24  # of rows, in each of which the size of walkers is remembered
+
+
+class Ruler:
+    """Metres a pixel on the ground: from the mount, or else from the walkers seen there."""
+
+    def __init__(self, geometry: Geometry) -> None:
+        self._geometry = geometry
+        self._learnt: dict[int, float] = {}
+
+    def learn(self, walker: Silhouette) -> None:
+        self._learnt[self._band(walker.bottom)] = ASSUMED_STATURE / (walker.bottom - walker.top)
+
+    def at(self, row: float) -> float | None:
+        geometry = self._geometry
+        if mount := geometry.optics.mount_height:
+            down = -float(geometry.slopes(np.zeros(1), np.array([row]))[1][0])
+            return math.hypot(mount / down, mount) / geometry.focal if down > 0.01 else None
+        return self._learnt.get(self._band(row))
+
+    def _band(self, row: float) -> int:
+        return int(BANDS * row / self._geometry.rows)
+
+
+@dataclass(slots=True)
+class _Shape:
+    """Sums over silhouettes."""
+
+    count: int = 0
+    upright: int = 0
+    size: float = 0.0
+    fill: float = 0.0
+    bottom: float = 0.0
+
+
+class Bearing:
+    """How one track has looked and moved so far."""
+
+    def __init__(self, first: Silhouette) -> None:
+        self.moved_at: float | None = None
+        self._first = self._last = first
+        self._place = self._rest = complex(first.centre, first.bottom)
+        self._whole, self._cut = _Shape(), _Shape()
+        self._jitter = self._travelled = 0.0
+
+    def observe(self, seen: Silhouette) -> None:
+        """Take in a silhouette that shows this body alone."""
+        last, self._last = self._last, seen
+        width, height = seen.right - seen.left, seen.bottom - seen.top
+        size = max(width, height)
+        shape = self._cut if seen.flaw is Flaw.CUT_OFF else self._whole
+        shape.count += 1
+        shape.upright += height > UPRIGHT * width
+        shape.size += size
+        shape.fill += seen.area / (width * height)
+        shape.bottom += seen.bottom
+        self._jitter += abs(seen.area - last.area) / max(seen.area, last.area)
+
+        elapsed = seen.time - last.time
+        pull = elapsed / (POSITION_MEMORY + elapsed)
+        self._place += pull * (complex(seen.centre, seen.bottom) - self._place)
+        shift = self._place - self._rest
+        # A step toward the camera moves the feet less in the picture than one across it.
+        if (sizes := math.hypot(shift.real, 2 * shift.imag) / size) > TRAVEL:
+            self._rest, self.moved_at = self._place, seen.time
+            self._travelled += sizes
+
+    def is_person(self, ruler: Ruler, walks: bool) -> bool:
+        """`walks` says that a gait has been found."""
+        count = self._whole.count + self._cut.count
+        # A car that enters the picture is tall and thin, so whole views count if there are any.
+        shape = self._whole if self._whole.count >= 3 else self._cut
+        if not (self.moved_at or walks) or not shape.count or self._jitter > STEADINESS * count:
+            return False
+        size = shape.size / shape.count
+        scale = ruler.at(shape.bottom / shape.count) if shape is self._whole else None
+        if size < LEAST_SIZE:
+            return False
+        if walks or shape.upright > (0.4 if shape is self._whole else 0.8) * shape.count:
+            return scale is None or size * scale >= LEAST_STATURE
+        seconds = self._last.time - self._first.time
+        if shape is self._cut or seconds < 1 or shape.fill > CRAWLER_FILL * shape.count:
+            return False
+        if scale is None:
+            return 2 * TRAVEL < self._travelled < CRAWLER_SPEED * max(seconds - POSITION_MEMORY, 0)
+        return CRAWLER_LENGTH[0] <= size * scale <= CRAWLER_LENGTH[1]
