@@ -11,7 +11,7 @@ from thermogait.models.arrays import Pixels
 
 BITS = 6  # of each channel, in the look-up table
 RAINBOWS = (cv2.COLORMAP_JET, cv2.COLORMAP_TURBO, cv2.COLORMAP_RAINBOW)
-FIT = 14.0  # the median distance from a palette, in 8-bit colour, of a compressed picture in it
+FIT = 24.0  # in 8-bit colour; nine in ten pixels of a compressed picture lie this near its palette
 
 
 class Palette:
@@ -29,7 +29,7 @@ class Palette:
         palettes = [
             np.asarray(cv2.applyColorMap(ramp, each), np.uint8).reshape(-1, 3) for each in RAINBOWS
         ]
-        misses = [np.median(_distances(sample, colours).min(axis=1)) for colours in palettes]
+        misses = [np.quantile(_distances(sample, colours).min(axis=1), 0.9) for colours in palettes]
         return cls(palettes[int(np.argmin(misses))]) if min(misses) < FIT**2 else None
 
     def levels(self, picture: Pixels) -> Pixels:

@@ -15,8 +15,8 @@ FOLDS = 5
 LEAST_PEOPLE = 5  # with fewer, the site says nothing about its strangers
 MOST_TRIALS = 600  # walks tried as strangers; more would only slow a large site's enrolments
 TRIAL_PERIODS = 7
-# The simulated tail counts as this many of the site's own walks: against good news, and bad.
-PRIOR_TRIALS = (40, 2)
+# The simulated tail counts as this many of the site's own people: against good news, and bad.
+PRIOR_PEOPLE = (40, 1)
 # In tail scales. One person enrolled under two names must not close the door on everyone.
 FURTHEST_EXCESS = 4
 
@@ -66,7 +66,7 @@ def calibrate(model: ViewModel, people: Sequence[Enrolled], adapt: bool = True) 
         min(knee, float(np.median(scores)) + FURTHEST_EXCESS * prior.scale), float(excess.mean())
     )
     own = own.grown(FOLDS / (FOLDS - 1))
-    hopeful, wary = (len(scores) / (len(scores) + trials) for trials in PRIOR_TRIALS)
+    hopeful, wary = (len(people) / (len(people) + count) for count in PRIOR_PEOPLE)
     rise = own.knee - prior.knee
     return Tail(
         prior.knee + (wary * rise if rise > 0 else hopeful * max(rise, -prior.scale)),

@@ -25,6 +25,7 @@ class Passage:
         self.id, self.track, self.geometry = str(ULID()), track, geometry
         self.periods: list[Period] = []
         self.silhouettes: list[Silhouette] = []
+        self.boxes: list[Box] = []  # its own in each of those, also within a group
         self.flaws: Counter[Flaw | None] = Counter()
         self.entered: list[str] = []
         self.bearing = Bearing(track.latest)
@@ -51,6 +52,7 @@ class Passage:
         self.flaws[seen.flaw] += 1
         if self._keep:
             self.silhouettes.append(seen)
+            self.boxes.append(seen.box if self.track.alone.time == seen.time else self.track.box)
         if self._cutter and not seen.flaw and (self._keep or len(self.periods) < LOOKS[-1]):
             self._gather(self._cutter.add(seen))
         if seen.time - self._checked_at < RECHECK:

@@ -12,13 +12,16 @@ import numpy as np
 
 from thermogait.drivers.protocol import Frame
 from thermogait.models.arrays import Pixels, Runs
+from thermogait.models.gait.cadence import LONGEST
 from thermogait.models.passage import Passage
 from thermogait.models.scene.runs import paint
-from thermogait.models.scene.silhouette import Silhouette
+from thermogait.models.scene.silhouette import Flaw, Silhouette
+from thermogait.models.scene.zones import Zones
 from thermogait.service.errors import UserError
 
 WIDTH = 960  # pixels that small frames are enlarged toward, so that text can be read
-USED, UNUSED, TEXT = (120, 255, 120), (255, 170, 60), (255, 255, 255)  # red, green, blue
+# Red, green and blue.
+USED, UNUSED, ZONE, TEXT = (120, 255, 120), (255, 170, 60), (110, 190, 255), (255, 255, 255)
 MILLISECOND = Fraction(1, 1000)
 
 
@@ -28,7 +31,9 @@ def write_mask(path: Path, foreground: Runs, shape: tuple[int, ...]) -> None:
     )
 
 
-def write_video(path: Path, frames: Iterable[Frame], passages: Sequence[Passage]) -> None:
+def write_video(
+    path: Path, frames: Iterable[Frame], passages: Sequence[Passage], zones: Zones
+) -> None:
     """A period is known only after it ends, so this draws on a second reading of the frames."""
     try:
         with av.open(f"file:{path}", "w") as file:
@@ -39,6 +44,7 @@ def write_video(path: Path, frames: Iterable[Frame], passages: Sequence[Passage]
                 now = np.percentile(pixels[::4, ::4], (0.5, 99.8))
                 levels = now if levels is None else levels + 0.1 * (now - levels)
                 picture = _annotate(_grey(pixels, *levels), time, passages)
+                _draw_zones(picture, zones)
                 if not stream.codec_context.is_open:
                     stream.height, stream.width = picture.shape[:2]
                 frame = av.VideoFrame.from_ndarray(np.asarray(picture, np.uint8), "rgb24")
@@ -65,20 +71,28 @@ def _annotate(grey: Pixels, time: float, passages: Sequence[Passage]) -> Pixels:
     return picture
 
 
+def _draw_zones(picture: Pixels, zones: Zones) -> None:
+    for name, polygon in (*zones.named.items(), *(("ignored", each) for each in zones.ignored)):
+        corners = (np.array(polygon) * (np.array(picture.shape[1::-1]) - 1)).astype(np.int32)
+        cv2.polylines(picture, [corners], True, ZONE, 1, cv2.LINE_AA)
+        left, top = corners.min(axis=0).tolist()
+        _write(picture, name, left + 6, top + 22, ZONE)
+
+
 def _draw_passage(
     picture: Pixels, zoom: int, number: int, passage: Passage, so_far: Sequence[Silhouette]
 ) -> None:
     seen = so_far[-1]
     around = [p for p in passage.periods if p.start <= seen.time <= p.start + p.duration]
     colour = USED if around and not seen.flaw else UNUSED
-    left, top, right, bottom = (
-        int(zoom * v) for v in (seen.left, seen.top, seen.right, seen.bottom)
-    )
+    left, top, right, bottom = (int(zoom * side) for side in passage.boxes[len(so_far) - 1])
     cv2.rectangle(picture, (left, top), (right, bottom), colour, 1)
     path = np.array([(each.centre, each.bottom) for each in so_far[::-4][:200]]) * zoom
     cv2.polylines(picture, [path.astype(np.int32)], False, colour, 1, cv2.LINE_AA)
     if colour is UNUSED:
-        return _write(picture, f"{number}: {seen.flaw or passage.flaw}", left, top - 8, colour)
+        return _write(
+            picture, f"{number}: {seen.flaw or _why_unused(passage, seen)}", left, top - 8, colour
+        )
     period = min(around, key=lambda p: abs(p.start + p.duration / 2 - seen.time))
     label = f"{number}: heading {round(period.heading) % 360}, tilt {period.tilt:+.1f}"
     _write(picture, label, left, top - 8, colour)
@@ -86,6 +100,16 @@ def _draw_passage(
     reach = (bottom - top) / 3
     tip = int(foot[0] + reach * math.sin(view)), int(foot[1] + reach * math.cos(view) / 2)
     cv2.arrowedLine(picture, foot, tip, colour, 2, cv2.LINE_AA, tipLength=0.25)
+
+
+def _why_unused(passage: Passage, seen: Silhouette) -> str:
+    """A flawless silhouette in no period lies in a stretch too short for one, or has no gait."""
+    spoilt = [each.time for each in passage.silhouettes if each.flaw]
+    began = max((time for time in spoilt if time < seen.time), default=passage.track.first_seen)
+    ended = min((time for time in spoilt if time > seen.time), default=passage.track.latest.time)
+    return (
+        Flaw.TOO_BRIEF if ended - began < LONGEST or ended - seen.time < 0.3 else Flaw.NOT_WALKING
+    )
 
 
 def _write(picture: Pixels, text: str, left: int, base: int, colour: tuple[int, ...]) -> None:

@@ -14,6 +14,7 @@ from thermogait.service.errors import UsageError
 
 if TYPE_CHECKING:
     from thermogait.drivers.protocol import Hints
+    from thermogait.models.scene.zones import Zones
     from thermogait.models.tracker import Tracker
 
 MOST_CAMERAS, MOST_ZONES, MOST_CORNERS = 1024, 32, 64
@@ -86,12 +87,14 @@ class View(Section):
     def tracker(
         self, shape: tuple[int, ...], silhouettes: bool = False, keep: bool = False
     ) -> "Tracker":
-        from thermogait.models.scene.zones import Zones
         from thermogait.models.tracker import Tracker
 
-        return Tracker(
-            self.hints().optics, shape, Zones(self.zones, self.ignore), silhouettes, keep
-        )
+        return Tracker(self.hints().optics, shape, self.areas(), silhouettes, keep)
+
+    def areas(self) -> "Zones":
+        from thermogait.models.scene.zones import Zones
+
+        return Zones(self.zones, self.ignore)
 
 
 class Camera(View):

@@ -49,8 +49,8 @@ class Background:
     def subtract(self, frame: Pixels, gain: float, offset: float, miss: float) -> Runs:
         """The frame's foreground, valid until the next call, given its fitted levels."""
         compare(
-            frame, self.mean, self._noise, self._sheltered, (gain, offset), max(self.floor, miss / gain),
-            self.contrast, self._differs, self._busy,
+            frame, self.mean, self._noise, self._sheltered, (gain, offset),
+            max(self.floor, miss / gain), self.contrast, self._differs, self._busy,
         )  # fmt: skip
         trim_halo(self.contrast, self._differs, self._busy, self._mask)
         return self._finder.find(self._mask, self._busy)

@@ -14,9 +14,10 @@ TRAVEL = 0.25  # sizes by which a body must shift, for good, to have moved
 POSITION_MEMORY = 0.8  # seconds; swaying faster than this goes nowhere
 STEADINESS = 0.22  # most mean change in area from frame to frame; noise and leaves have more
 LEAST_STATURE = 0.6  # metres, of someone crouched
-# Someone on all fours, or flat: metres long, most lengths a second, and most of their box filled.
+# Someone on all fours: metres long, most lengths a second, and most of their box filled.
 # A cat is shorter and quicker, and a vehicle longer and fuller.
-CRAWLER_LENGTH, CRAWLER_SPEED, CRAWLER_FILL = (0.95, 2.4), 0.75, 0.72
+CRAWLER_LENGTH, CRAWLER_SPEED, CRAWLER_FILL = (0.95, 2.4), 0.75, 0.64
+FLAT = 4.0  # lengths over height of someone lying, who fills their box but is flatter than any car
 BANDS = 24  # of rows, in each of which the size of walkers is remembered
 
 
@@ -71,7 +72,7 @@ class Bearing:
         shape.count += 1
         shape.upright += height > UPRIGHT * width
         shape.size += size
-        shape.fill += seen.area / (width * height)
+        shape.fill += seen.area / (width * height) if width < FLAT * height else 0
         shape.bottom += seen.bottom
         self._jitter += abs(seen.area - last.area) / max(seen.area, last.area)
 

@@ -36,7 +36,7 @@ class Silhouette(NamedTuple):
     bottom: float
     area: float
     centre: float  # column of the upper body
-    crown: float  # width at the height of the head
+    parting: float  # the gap between two heads, or 0
     flaw: Flaw | None = None
 
     @property

@@ -5,7 +5,7 @@ import numpy as np
 from thermogait.models.arrays import Floats, Pixels
 
 # Misses beyond this share of the scene's own variety mean that it is another scene.
-UNRELATED = 0.6
+UNRELATED = 0.4
 # A shift of the model that cuts the misses to this share means that the camera moved.
 BETTER_SHIFTED = 0.75
 SHIFTS = [(down, right) for down in (-3, 0, 3) for right in (-3, 0, 3) if down or right]
@@ -23,7 +23,7 @@ def view_changed(frame: Pixels, expected: Floats) -> bool:
 
     def miss(down: int, right: int) -> float:
         moved = expected[3 + down : rows - 3 + down : 5, 3 + right : columns - 3 + right : 5]
-        return float(np.median(abs(seen - moved)))
+        return float(np.quantile(abs(seen - moved), 0.3))  # which even a near body leaves alone
 
     here = miss(0, 0)
     if here > UNRELATED * variety(expected):

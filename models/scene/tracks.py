@@ -16,7 +16,7 @@ SHUTTER_GAP = 0.25  # seconds between frames beyond which the camera paused, and
 LEAST_TRACKED = 16  # pixels along the longer side that start a track
 SOLIDITY = 0.06  # least area of a body over its squared size; wires and edges have less
 MOST_TRACKS = 32
-TWO_HEADS = 0.3  # heights across the top of a body; one head has half of this
+TWO_HEADS = 0.07  # heights of gap that part two heads, and not one with a hole in it
 # Seconds over which a track's velocity and size follow what is seen.
 VELOCITY_MEMORY, SIZE_MEMORY = 0.4, 0.25
 # Two people at one depth can be told apart again only if they pass each other briskly: at this
@@ -83,12 +83,11 @@ class Track:
         self.bottom = min(max(self.bottom, group.top + self.height), group.bottom)
         self.latest, self.unseen = group._replace(flaw=Flaw.OVERLAPPED), 0.0
         for other in others:
-            apart = math.hypot(other.column - self.column, 3 * (other.height - self.height))
+            alike = other is not self and abs(other.height - self.height) < 0.1 * self.height
+            hidden = group.right - group.left < 0.7 * (self.width + other.width)
             brisk = abs(other.column_rate - self.column_rate) > BRISK * self.height
-            if other is not self and apart < 0.3 * self.height:
-                passing = brisk and group.time - self.alone.time < LONGEST_CROSSING
-                if not passing and abs(other.column - self.column) < 0.12 * self.height:
-                    self.mixed_with.add(other)
+            if alike and hidden and not (brisk and group.time - self.alone.time < LONGEST_CROSSING):
+                self.mixed_with.add(other)
 
     def mismatch(self, seen: Silhouette) -> float:
         """How unlike this track a body is, where over 1 is someone else."""
@@ -172,7 +171,7 @@ class Tracks:
         return track.unseen > 0 and track.latest.flaw is Flaw.CUT_OFF
 
     def _silhouette(self, row: list[float], runs: Runs) -> Silhouette:
-        left, top, right, bottom, area, centre, crown, first, end = row
+        left, top, right, bottom, area, centre, parting, first, end = row
         height, flaw = bottom - top, None
         if left <= 0 or top <= 0 or right >= self._columns or bottom >= self._rows:
             flaw = Flaw.CUT_OFF
@@ -180,7 +179,7 @@ class Tracks:
             flaw = Flaw.NOT_UPRIGHT
         elif height < LEAST_HEIGHT:
             flaw = Flaw.TOO_SMALL
-        elif crown > TWO_HEADS * height:
+        elif parting > TWO_HEADS * height:
             flaw = Flaw.OVERLAPPED
         own = runs[int(first) : int(end)]
-        return Silhouette(self._time, own, left, top, right, bottom, area, centre, crown, flaw)
+        return Silhouette(self._time, own, left, top, right, bottom, area, centre, parting, flaw)

@@ -19,6 +19,9 @@ class Surface(IntEnum):
     TROUSERS = 4
     SHOES = 5
     BAG = 6
+    METAL = 7
+    LEAF = 8
+    POST = 9
 
 
 class Figure:

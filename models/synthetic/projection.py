@@ -33,6 +33,9 @@ class Projection:
         depths[:, self._links[:, 2] == Surface.HOLE] = -np.inf
         self._far_to_near = np.argsort(-depths, axis=1)
 
+    def depth(self, frame: int) -> float:
+        return float(self._seen[frame, :, 2].mean())
+
     def draw(
         self, frame: int, canvas: Pixels, grow: float = 0.0, jitter: Floats = _NO_JITTER
     ) -> tuple[slice, slice]:

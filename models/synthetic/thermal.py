@@ -1,5 +1,6 @@
 """A thermal camera's pictures of simulated walks."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -8,9 +9,9 @@ import numpy as np
 
 from thermogait.models.arrays import Floats, Pixels
 from thermogait.models.scene.geometry import Geometry
+from thermogait.models.synthetic.actors import Actor
 from thermogait.models.synthetic.figure import Surface
 from thermogait.models.synthetic.projection import Projection
-from thermogait.models.synthetic.walk import Walk
 
 KELVIN_PER_COUNT = 0.01
 SKIN = 306.0  # kelvin
@@ -22,6 +23,9 @@ WARMTH = {
     Surface.TROUSERS: 0.6,
     Surface.SHOES: 0.4,
     Surface.BAG: 0.25,
+    Surface.METAL: 0.9,
+    Surface.LEAF: 0.08,
+    Surface.POST: -0.03,
 }
 BATCH = 30  # frames that are posed at once
 
@@ -33,6 +37,10 @@ class Climate:
     air: float = 285.0
     texture: float = 1.0  # spread of the scenery's temperatures
     noise: float = 0.05
+    coat: float | None = None  # the temperature of everyone's top, if not the usual
+    sun: float = 0.0  # by which one side of the scenery warms and cools, every ten minutes
+    rain: int = 0  # streaks in each frame
+    gloss: float = 0.0  # share of a body's contrast that the floor reflects
 
 
 class ThermalScene:
@@ -54,8 +62,9 @@ class ThermalScene:
         self._kelvin = np.zeros(len(Surface), np.float32)
         for surface, warmth in WARMTH.items():
             self._kelvin[surface] = climate.air + warmth * (SKIN - climate.air)
+        self._kelvin[Surface.TOP] = climate.coat or self._kelvin[Surface.TOP]
 
-    def film(self, walks: Sequence[Walk], times: Floats) -> Iterator[Pixels]:
+    def film(self, walks: Sequence[Actor], times: Floats) -> Iterator[Pixels]:
         """A new 16-bit frame for each time, in hundredths of a kelvin."""
         for first in range(0, len(times), BATCH):
             batch = times[first : first + BATCH]
@@ -64,17 +73,29 @@ class ThermalScene:
                 for walk in walks
                 if walk.start <= batch[-1] and walk.end > batch[0]
             ]
-            cast.sort(key=lambda member: -member[0].place(batch[:1])[1][0])
             for frame, time in enumerate(batch):
-                surfaces = np.zeros(self._scenery.shape, np.uint8)
-                for walk, projection in cast:
-                    if walk.start <= time < walk.end:
-                        projection.draw(frame, surfaces)
-                yield self._expose(surfaces)
+                present = [each for walk, each in cast if walk.start <= time < walk.end]
+                present.sort(key=lambda projection: -projection.depth(frame))
+                yield self._expose(self._compose(present, frame, time))
 
-    def _expose(self, surfaces: Pixels) -> Pixels:
-        kelvin = np.where(surfaces, self._kelvin[surfaces], self._scenery)
-        kelvin = cv2.GaussianBlur(kelvin, (0, 0), 0.7) + self._stripes
+    def _compose(self, far_to_near: Sequence[Projection], frame: int, time: float) -> Floats:
+        climate, (rows, columns) = self._climate, self._scenery.shape
+        sunshine = climate.sun * math.sin(2 * math.pi * time / 600)
+        kelvin: Floats = self._scenery + np.linspace(0, sunshine, columns, dtype=np.float32)
+        for projection in far_to_near:
+            surfaces = np.zeros((rows, columns), np.uint8)
+            box = projection.draw(frame, surfaces)
+            body = np.where(surfaces[box], self._kelvin[surfaces[box]], kelvin[box])
+            if climate.gloss:
+                floor = kelvin[box[0].stop : box[0].stop + len(body), box[1]]
+                floor += climate.gloss * (body - kelvin[box])[::-1][: len(floor)]
+            kelvin[box] = body
+        for row, column in self._rng.integers((rows, columns), size=(climate.rain, 2)):
+            kelvin[row : row + rows // 16, column] -= 1
+        return kelvin
+
+    def _expose(self, sharp: Floats) -> Pixels:
+        kelvin = cv2.GaussianBlur(sharp, (0, 0), 0.7) + self._stripes
         start = self._rng.integers(len(self._noise) - kelvin.size)
         kelvin += self._noise[start : start + kelvin.size].reshape(kelvin.shape)
         return (kelvin / KELVIN_PER_COUNT).astype(np.uint16)

@@ -33,6 +33,16 @@ class Route:
         x, z = self.x + chord * np.sin(bearing), self.z - chord * np.cos(bearing)
         return x, z, bearing + turn / 2
 
+    def frame(self, metres: Floats, tilt: Floats | float) -> tuple[Floats, Floats]:
+        """A figure's origin in the world, and its forward, left and up: (n, 3), (n, 3, 3)."""
+        x, z, heading = self.at(metres)
+        zero = np.zeros_like(x)
+        forward = np.column_stack((np.sin(heading), zero, -np.cos(heading)))
+        left, up = np.column_stack((np.cos(heading), zero, np.sin(heading))), np.array([0, 1, 0])
+        cos, sin = np.cos(tilt), np.sin(tilt)
+        axes = np.stack((forward, cos * left - sin * up, cos * up + sin * left), axis=1)
+        return np.column_stack((x, zero, z)), axes
+
 
 @dataclass(frozen=True)
 class Walk:
@@ -59,15 +69,10 @@ class Walk:
         return pose(self.walker, phase, self._effort(times))
 
     def placement(self, times: Floats) -> tuple[Floats, Floats]:
-        """The figure's origin in the world, and its scaled axes, one a row: (n, 3), (n, 3, 3)."""
-        x, z, heading = self.place(times)
-        zero = np.zeros_like(x)
-        tilt = body_tilt(self.speed * self._effort(times), zero + self.route.curvature)[:, None]
-        forward = np.column_stack((np.sin(heading), zero, -np.cos(heading)))
-        left, up = np.column_stack((np.cos(heading), zero, np.sin(heading))), np.array([0, 1, 0])
-        cos, sin = np.cos(tilt), np.sin(tilt)
-        axes = np.stack((forward, cos * left - sin * up, cos * up + sin * left), axis=1)
-        return np.column_stack((x, zero, z)), self.walker.build.stature * axes
+        """As `Route.frame`, with the axes scaled to the walker's stature."""
+        tilt = body_tilt(self.speed * self._effort(times), np.array(self.route.curvature))
+        origin, axes = self.route.frame(self.speed * self._walked(times), tilt[:, None])
+        return origin, self.walker.build.stature * axes
 
     def _since_halt(self, times: Floats) -> Floats:
         return times - self.start - self.route.length / self.speed / 2

@@ -87,9 +87,7 @@ def evaluate(
     if enrolled and enrolled >= len(enrolling):
         raise UsageError(f"--enrolled must be under {len(enrolling)}, to leave some strangers.")
     rate = site.settings.false_match_rate if site else FALSE_MATCH_RATE
-    note(
-        f"Method {method}: {len(enrolling)} people, {tried} walks to try, false_match_rate {rate:g}."
-    )
+    note(f"Method {method}: {len(enrolling)} people, {tried} walks, false_match_rate {rate:g}.")
     note("Each walk is tried on several galleries, and a stranger's enrolment walks are tried too.")
     if chosen.paper:
         note("The paper sets no threshold, so it makes no decisions.")

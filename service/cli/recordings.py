@@ -89,7 +89,7 @@ def track(
                 if video:
                     from thermogait.service.drawing import write_video
 
-                    write_video(video, recording.frames(), passages)
+                    write_video(video, recording.frames(), passages, view.areas())
     if plot and paths:
         from thermogait.service.plots import plot_tracks
 

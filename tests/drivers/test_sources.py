@@ -1,8 +1,10 @@
 import itertools
 import os
 import tracemalloc
+from datetime import timedelta
 
 import av
+import cptv
 import cv2
 import numpy as np
 import pytest
@@ -11,6 +13,7 @@ from thermogait.drivers.protocol import Hints, MissingRateError, SourceError
 from thermogait.drivers.sources import loop_frames, read_frames
 
 STACK = np.random.default_rng(0).integers(0, 65535, (60, 40, 50), np.uint16)
+LEPTON = np.random.default_rng(0).integers(2900, 3100, (12, 120, 160), np.uint16)
 
 
 def read(path, fps=10):
@@ -39,7 +42,24 @@ def write_video(folder, name="clip.mkv"):
     return folder / name
 
 
+def write_pages(folder):
+    cv2.imwritemulti(str(folder / "clip.tif"), list(STACK))
+    return folder / "clip.tif"
+
+
+def write_cptv(folder):
+    with (folder / "clip.cptv").open("wb") as file:
+        writer = cptv.CPTVWriter(file)
+        writer.write_header()
+        for count, frame in enumerate(LEPTON):
+            on = timedelta(seconds=50 + count / 10)
+            writer.write_frame(cptv.Frame(frame, on, timedelta(0), 0, 0))
+        writer.close()
+    return folder / "clip.cptv"
+
+
 WRITERS = {
+    "multi-page tiff": write_pages,
     "npy": write_npy,
     "big-endian npy": lambda folder: write_npy(folder, STACK.astype(">u2")),
     "png": lambda folder: write_pictures(folder, ".png"),
@@ -57,9 +77,9 @@ def test_every_form_gives_the_same_frames_and_times(tmp_path, form):
     assert np.allclose([frame.time for frame in frames], np.arange(60) / 10)
 
 
-@pytest.mark.parametrize("form", ["npy", "matroska", "avi"])
+@pytest.mark.parametrize("form", ["npy", "matroska", "avi", "multi-page tiff", "cptv"])
 def test_a_truncated_file_says_so(tmp_path, form):
-    path = WRITERS[form](tmp_path)
+    path = WRITERS.get(form, write_cptv)(tmp_path)
     os.truncate(path, path.stat().st_size // 2)
     with pytest.raises(SourceError, match=r"cut short|damaged"):
         read(path)
@@ -81,7 +101,7 @@ def test_a_wrong_array_is_refused_with_the_cause(tmp_path, stack, cause):
         read(write_npy(tmp_path, stack))
 
 
-@pytest.mark.parametrize("name", ["clip.npy", "clip.mp4"])
+@pytest.mark.parametrize("name", ["clip.npy", "clip.mp4", "clip.cptv", "clip.tif"])
 @pytest.mark.parametrize(
     ("content", "cause"), [(None, "no such"), (b"", "empty"), (b"junk", "not a")]
 )
@@ -131,3 +151,30 @@ def test_the_simulated_camera_repeats_itself_for_a_seed():
 def test_a_wrong_address_is_refused(url, cause):
     with pytest.raises(SourceError, match=cause):
         read(url)
+
+
+def test_cptv_is_read_by_its_own_clock(tmp_path):
+    frames = read(write_cptv(tmp_path), fps=None)
+    assert np.array_equal([frame.pixels for frame in frames], LEPTON)
+    assert np.allclose([frame.time for frame in frames], np.arange(12) / 10, atol=0.002)
+
+
+def test_rotating_is_clockwise_and_flipping_comes_after(tmp_path):
+    path = str(write_npy(tmp_path))
+    turned, both = (
+        next(read_frames(path, Hints(10, rotate=90, flip=flip))) for flip in (False, True)
+    )
+    assert np.array_equal(turned.pixels[0, ::-1], STACK[0, :, 0])
+    assert np.array_equal(both.pixels, STACK[0].T)
+
+
+@pytest.mark.parametrize("palette", ["JET", "TURBO", "RAINBOW", "INFERNO", "HOT"])
+def test_compressed_false_colour_gives_levels_in_their_order(tmp_path, palette):
+    ramp = np.tile(np.arange(256, dtype=np.uint8), (64, 1))
+    coloured = cv2.applyColorMap(ramp, getattr(cv2, f"COLORMAP_{palette}"))
+    with av.open(tmp_path / "clip.mp4", "w") as file:
+        stream = file.add_stream("libx264", 10, width=256, height=64)
+        for _ in range(3):
+            file.mux(stream.encode(av.VideoFrame.from_ndarray(coloured, "bgr24")))
+        file.mux(stream.encode())
+    assert np.all(np.diff(read(tmp_path / "clip.mp4")[-1].pixels[30, 4::16].astype(int)) > 0)

@@ -47,7 +47,7 @@ def test_someone_who_stands_lingers_and_stays_one_track():
 
 def test_someone_far_away_is_too_small():
     (evidence,) = news_of(film([Walk(person(1), Route(0, 26, 90, 5), 1)]))
-    assert (evidence.flaw, evidence.periods) == (Flaw.TOO_SMALL, ())
+    assert (evidence.flaw, evidence.periods) == (Flaw.TOO_SMALL, [])
 
 
 def test_missing_frames_do_not_age_a_track():

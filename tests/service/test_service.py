@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from support import Service, alive, eventually, film, records, thermogait
+from thermogait.models.synthetic.faults import knocked
 from thermogait.models.synthetic.parade import person
 from thermogait.models.synthetic.walk import Route, Walk
 
@@ -98,6 +99,16 @@ def test_the_processes_also_run_alone_in_a_deep_folder(site, clips):
     with service.running("capture", "tracker", "matcher", "console"):
         assert eventually(lambda: service.heard("match"))[0]["data"]["person"] == "ben"
     assert [process.returncode for process in service.processes] == [0] * 4
+
+
+def test_tampering_and_zones_reach_a_subscriber(site):
+    walk = Walk(person(1), Route(0, 7, 90, 3), 4.5)
+    np.save(site / "clip.npy", [frame for _, frame in knocked(film([walk], fps=15), 0.7, 8)])
+    camera = replay("clip.npy", fps=15) + "\nzones.all = [[0, 0], [1, 0], [1, 1], [0, 1]]"
+    with Service(site, {"gate": camera}).running() as service:
+        assert eventually(lambda: service.heard(*DECISIONS))[0]["data"]["zones"] == ["all"]
+        assert len(service.heard("camera_tampered")) == 1
+        assert service.metric("camera_tampered_total") == 1
 
 
 @pytest.mark.parametrize("setting", ["http", "events"])

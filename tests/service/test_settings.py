@@ -26,6 +26,9 @@ def load(tmp_path, text, encoding="utf-8"):
         ('events = "tcp://*:8471"', "address and a port"),
         ('events = "tcp://192.0.2.1:8471"', "loopback"),
         ('timezone = "Mars/Olympus"', "timezone"),
+        ('[cameras.a]\nsource = "x"\nzones.door = [[0, 0], [320, 0], [1, 1]]', "shares of the"),
+        ('[cameras.a]\nsource = "x"\nignore = [[0, 0], [1, 0], [1, 1]]', "list of areas"),
+        ('[cameras.a]\nsource = "x"\nrotate = 45', "90, 180 or 270"),
         ("name = ", "line 2"),
     ],
 )
@@ -45,5 +48,5 @@ def test_the_template_is_valid_with_every_line_uncommented(tmp_path):
     purpose = 'A "quoted" \\ {purpose} 李 🙂'
     site = Site.create(tmp_path, purpose)
     assert site.settings.purpose == purpose
-    text = re.sub(r"^# (?=\w+ =|\[)", "", (tmp_path / "site.toml").read_text(), flags=re.M)
+    text = re.sub(r"^# (?=[\w.]+ =|\[)", "", (tmp_path / "site.toml").read_text(), flags=re.M)
     assert load(tmp_path, text).cameras["gate"].mount_height == 1.2
