@@ -10,7 +10,7 @@ from thermogait.models.gait.periods import Period, PeriodCutter, RecordedWalk
 from thermogait.models.scene.geometry import Geometry
 from thermogait.models.scene.personhood import Bearing, Ruler
 from thermogait.models.scene.silhouette import Box, Flaw, Silhouette
-from thermogait.models.scene.tracks import Track
+from thermogait.models.scene.track import Track
 from thermogait.models.scene.zones import Zones, standing_in
 
 RECHECK = 0.2  # seconds between asking whether a track has shown itself to be a person
@@ -25,7 +25,6 @@ class Passage:
         self.id, self.track, self.geometry = str(ULID()), track, geometry
         self.periods: list[Period] = []
         self.silhouettes: list[Silhouette] = []
-        self.boxes: list[Box] = []  # its own in each of those, also within a group
         self.flaws: Counter[Flaw | None] = Counter()
         self.entered: list[str] = []
         self.bearing = Bearing(track.latest)
@@ -43,7 +42,7 @@ class Passage:
     def follow(self) -> Evidence | None:
         """Take in the track's latest silhouette; returns evidence if there is news."""
         seen = self._place(self.track.latest)
-        if self.track.alone.time == seen.time and seen.flaw is not Flaw.IGNORED:
+        if self.track.placed.time == seen.time and seen.flaw is not Flaw.IGNORED:
             self.bearing.observe(seen)
         if self.decided:
             return None
@@ -52,7 +51,6 @@ class Passage:
         self.flaws[seen.flaw] += 1
         if self._keep:
             self.silhouettes.append(seen)
-            self.boxes.append(seen.box if self.track.alone.time == seen.time else self.track.box)
         if self._cutter and not seen.flaw and (self._keep or len(self.periods) < LOOKS[-1]):
             self._gather(self._cutter.add(seen))
         if seen.time - self._checked_at < RECHECK:
@@ -84,7 +82,7 @@ class Passage:
     def start_over(self) -> None:
         """Go on gathering, but from nothing."""
         self._spoil_until(self.track.latest.time, Flaw.OVERLAPPED)
-        self._cutter = PeriodCutter(self.geometry)
+        self._cutter, self.periods = PeriodCutter(self.geometry), []
 
     def shed_ghost(self, box: Box) -> None:
         """Silhouettes that touched a ghost had it in them."""
@@ -114,8 +112,8 @@ class Passage:
         if periods:
             self.periods += periods
             self._checked_at = -RECHECK
-            if self.is_person and not self.track.alone.flaw:
-                self._ruler.learn(self.track.alone)
+            if self.is_person and not self.track.placed.flaw:
+                self._ruler.learn(self.track.placed)
 
     def _judge_personhood(self) -> None:
         self.is_person = self.track.settled and self.bearing.is_person(

@@ -12,7 +12,8 @@ from thermogait.models.scene.geometry import Geometry, Optics
 from thermogait.models.scene.personhood import Ruler
 from thermogait.models.scene.runs import RunFinder
 from thermogait.models.scene.silhouette import Box
-from thermogait.models.scene.tracks import Track, Tracks
+from thermogait.models.scene.track import Track
+from thermogait.models.scene.tracks import Tracks
 from thermogait.models.scene.zones import Zones
 
 STANDING_LIMIT = 300.0  # seconds that a person may keep still before they can become scenery
@@ -58,12 +59,15 @@ class Tracker:
                     track, self.geometry, self._ruler, self._zones, self._keep
                 )
         for track, passage in self.passages.items():
+            while track.hosts and track.settled:  # their silhouettes so far were of two people
+                if host := self.passages.get(track.hosts.pop()):
+                    host.start_over()
             if track.mixed_with:
                 self._keep_apart(track)
             if track.latest.time == time and (evidence := passage.follow()):
                 news.append(evidence)
             for left, top, right, bottom, area in self._scene.ghosts.tolist():
-                if area > GHOST_SHARE * track.alone.area:
+                if area > GHOST_SHARE * track.placed.area:
                     passage.shed_ghost((left, top, right, bottom))
         return news
 
@@ -91,7 +95,7 @@ class Tracker:
         fresh start could name one person twice and leave the other unreported.
         """
         group = [
-            self.passages[each] for each in (track, *track.mixed_with) if each in self.passages
+            self.passages[each] for each in {track, *track.mixed_with} if each in self.passages
         ]
         for passage in group:
             passage.seal()

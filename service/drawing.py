@@ -85,7 +85,7 @@ def _draw_passage(
     seen = so_far[-1]
     around = [p for p in passage.periods if p.start <= seen.time <= p.start + p.duration]
     colour = USED if around and not seen.flaw else UNUSED
-    left, top, right, bottom = (int(zoom * side) for side in passage.boxes[len(so_far) - 1])
+    left, top, right, bottom = (int(zoom * side) for side in seen.box)
     cv2.rectangle(picture, (left, top), (right, bottom), colour, 1)
     path = np.array([(each.centre, each.bottom) for each in so_far[::-4][:200]]) * zoom
     cv2.polylines(picture, [path.astype(np.int32)], False, colour, 1, cv2.LINE_AA)

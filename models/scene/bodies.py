@@ -11,9 +11,8 @@ from thermogait.models.kernel import kernel
 
 # Columns of a table of pieces or bodies. Right and bottom lie just past the last pixel.
 LEFT, TOP, RIGHT, BOTTOM, AREA = range(5)
-# Further columns of a body: the column of its upper half's centre, the gap between its heads if it
-# has two, and its share of the runs.
-CENTRE, PARTING, FIRST_RUN, END_RUN = range(5, 9)
+# Further columns of a body: the column of its upper half's centre, and its share of the runs.
+CENTRE, FIRST_RUN, END_RUN = range(5, 8)
 
 LEAST_PIECE = 4  # pixels; anything smaller is noise
 MOST_PIECES = 200  # the largest are kept, which bounds the work on a frame of noise
@@ -21,7 +20,6 @@ MOST_PIECES = 200  # the largest are kept, which bounds the work on a frame of n
 SIDE_GAP, END_GAP = 0.12, 0.2
 # A piece smaller than this share of a body may hang beside it, but cannot make it taller.
 SPECK = 0.02
-HEAD = 0.13  # share of a body's height
 REACH = 0.42  # heights from a body's centre to the furthest hand or foot
 
 
@@ -147,7 +145,7 @@ def _gap(piece: Floats, body: Floats, box: Floats) -> float:
     height = max(joint, stature)
     apart = abs(piece[LEFT] + piece[RIGHT] - 2 * body[CENTRE]) / 2 / height
     slight = min(piece[AREA], body[AREA]) < 0.06 * height * height
-    if min(own, theirs) > 0.7 * joint and apart > 0.27 and not slight:
+    if min(own, theirs) > 0.55 * joint and apart > 0.27 and not slight:
         return 1.0  # someone else, alongside
     within = _overlap(piece, box)
     if min(within[0] / width, within[1] / own) > 0.7:
@@ -231,22 +229,7 @@ def _gather(runs: Runs, labels: Ints, count: int) -> tuple[Floats, Runs]:
             upper[n] += stop - start
     for n in range(count):
         bodies[n, CENTRE] /= upper[n]
-        bodies[n, PARTING] = _parting(bodies[n], ordered)
     return bodies, ordered
-
-
-@kernel
-def _parting(body: Floats, runs: Runs) -> float:
-    """The widest gap between two things as broad as heads, at the top of the body."""
-    height, widest, last = body[BOTTOM] - body[TOP], 0.0, -1
-    for run in range(int(body[FIRST_RUN]), int(body[END_RUN])):
-        if runs[run, 0] > body[TOP] + HEAD * height:
-            break
-        if runs[run, 2] - runs[run, 1] > HEAD * height / 2:
-            if last >= 0 and runs[last, 0] == runs[run, 0]:
-                widest = max(widest, runs[run, 1] - runs[last, 2])
-            last = run
-    return widest
 
 
 @kernel

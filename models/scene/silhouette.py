@@ -36,7 +36,6 @@ class Silhouette(NamedTuple):
     bottom: float
     area: float
     centre: float  # column of the upper body
-    parting: float  # the gap between two heads, or 0
     flaw: Flaw | None = None
 
     @property

@@ -1,104 +1,23 @@
 """Following bodies from frame to frame."""
 
 import math
-from dataclasses import dataclass, field
+from collections import Counter
 
 import numpy as np
 
 from thermogait.models.arrays import Runs
 from thermogait.models.scene.bodies import find_bodies
+from thermogait.models.scene.heads import find_heads
 from thermogait.models.scene.personhood import UPRIGHT
-from thermogait.models.scene.silhouette import LEAST_HEIGHT, Box, Flaw, Silhouette
+from thermogait.models.scene.silhouette import LEAST_HEIGHT, Flaw, Silhouette
+from thermogait.models.scene.track import LEAST_TRACKED, SETTLING_TIME, Track, member
 
-SETTLING_TIME = 0.3  # seconds in view before a track counts; less lets flicker through
 ABSENCE = 1.0  # seconds unseen that end a track; more bridges wider posts, and decides later
 SHUTTER_GAP = 0.25  # seconds between frames beyond which the camera paused, and tracks do not age
-LEAST_TRACKED = 16  # pixels along the longer side that start a track
-SOLIDITY = 0.06  # least area of a body over its squared size; wires and edges have less
 MOST_TRACKS = 32
-TWO_HEADS = 0.07  # heights of gap that part two heads, and not one with a hole in it
-# Seconds over which a track's velocity and size follow what is seen.
-VELOCITY_MEMORY, SIZE_MEMORY = 0.4, 0.25
-# Two people at one depth can be told apart again only if they pass each other briskly: at this
-# many heights a second, and within this many seconds.
-BRISK, LONGEST_CROSSING = 0.5, 1.5
+HEAD_REACH = 0.25  # heights from where a track expects its head
 
 _NO_TRACKS = np.empty((0, 4))
-
-
-@dataclass(slots=True, eq=False)
-class Track:
-    """One body's pass before the camera: where it was last, and where it is heading."""
-
-    latest: Silhouette
-    alone: Silhouette  # the latest that showed nobody else
-    first_seen: float
-    column: float  # of the middle of its box
-    bottom: float
-    width: float
-    height: float
-    column_rate: float = 0.0
-    bottom_rate: float = 0.0
-    unseen: float = 0.0
-    settled: bool = False
-    mixed_with: set["Track"] = field(default_factory=set)  # those it may have been swapped with
-
-    @classmethod
-    def start(cls, seen: Silhouette) -> "Track":
-        width, height = seen.right - seen.left, seen.bottom - seen.top
-        return cls(seen, seen, seen.time, (seen.left + seen.right) / 2, seen.bottom, width, height)
-
-    @property
-    def box(self) -> Box:
-        half = self.width / 2
-        return self.column - half, self.bottom - self.height, self.column + half, self.bottom
-
-    def predict(self, elapsed: float) -> Box:
-        """Move on by the velocity, and return the box in which the body should now be."""
-        self.column += self.column_rate * elapsed
-        self.bottom += self.bottom_rate * elapsed
-        return self.box
-
-    def correct(self, seen: Silhouette) -> None:
-        """Take in a silhouette that shows this body alone."""
-        elapsed, last = seen.time - self.alone.time, self.alone
-        pull = 1 / min(VELOCITY_MEMORY + elapsed, seen.time - self.first_seen)
-        self.column_rate += pull * (seen.centre - last.centre - self.column_rate * elapsed)
-        pull = 1 / (3 * VELOCITY_MEMORY + elapsed)
-        self.bottom_rate += pull * (seen.bottom - last.bottom - self.bottom_rate * elapsed)
-        pull = elapsed / (SIZE_MEMORY + elapsed) if self.settled else 1.0
-        self.width += pull * (seen.right - seen.left - self.width)
-        self.height += pull * (seen.bottom - seen.top - self.height)
-        self.column, self.bottom = (seen.left + seen.right) / 2, seen.bottom
-        self.latest = self.alone = seen
-        self.unseen = 0.0
-        if not self.settled and seen.time - self.first_seen >= SETTLING_TIME:
-            size = max(self.width, self.height)
-            self.settled = size >= LEAST_TRACKED and seen.area > SOLIDITY * size**2
-
-    def coast_within(self, group: Silhouette, others: list["Track"]) -> None:
-        """Keep going while merged with others, but stay inside their common outline."""
-        half = min(self.width, group.right - group.left) / 4
-        self.column = min(max(self.column, group.left + half), group.right - half)
-        self.bottom = min(max(self.bottom, group.top + self.height), group.bottom)
-        self.latest, self.unseen = group._replace(flaw=Flaw.OVERLAPPED), 0.0
-        for other in others:
-            alike = other is not self and abs(other.height - self.height) < 0.1 * self.height
-            hidden = group.right - group.left < 0.7 * (self.width + other.width)
-            brisk = abs(other.column_rate - self.column_rate) > BRISK * self.height
-            if alike and hidden and not (brisk and group.time - self.alone.time < LONGEST_CROSSING):
-                self.mixed_with.add(other)
-
-    def mismatch(self, seen: Silhouette) -> float:
-        """How unlike this track a body is, where over 1 is someone else."""
-        lost = min(seen.time - self.alone.time, 3.0)
-        # Anywhere from where it was last alone to where it would be by now is plausible.
-        near, far = sorted((self.alone.centre, self.column))
-        astray = max(near - seen.centre, seen.centre - far, 0) + abs(seen.centre - self.column) / 8
-        resized = abs(math.log((seen.bottom - seen.top) / self.height))
-        lowered = abs(seen.bottom - self.bottom) / self.height
-        across = astray / self.height / (0.45 + 0.3 * lost)
-        return math.hypot(across, resized / (0.25 + 0.15 * lost), lowered / (0.25 + 0.1 * lost))
 
 
 class Tracks:
@@ -123,7 +42,12 @@ class Tracks:
         rows, ended = table.tolist(), []
         owners: list[list[Track]] = [[] for _ in rows]
         for track, body in zip(tracks, found.tolist(), strict=True):
-            if body >= 0 and owners[body] and not track.settled:
+            if (
+                body >= 0
+                and owners[body]
+                and not track.settled
+                and track.latest.flaw is not Flaw.OVERLAPPED
+            ):
                 ended.append(track)  # it was a loose piece of another body
             elif body >= 0:
                 owners[body].append(track)
@@ -135,13 +59,15 @@ class Tracks:
         if not all(own for _, own in bodies):
             self._adopt(bodies)
         for seen, own in bodies:
-            if len(own) == 1:
-                own[0].correct(seen)
+            heads = self._heads(seen)
+            if len(own) > 1 or len(heads) > 1:
+                self._share(seen, own, heads)
+            elif own and own[0].misfits(seen):
+                own[0].coast_within(seen)
             elif own:
-                for track in own:
-                    track.coast_within(seen, own)
-            elif len(tracks) < MOST_TRACKS:
-                tracks.append(Track.start(seen))
+                own[0].correct(seen)
+            else:
+                self._start(seen)
 
         for track in tracks:
             if track.latest.time != time and track not in ended:
@@ -151,6 +77,52 @@ class Tracks:
         for track in ended:
             tracks.remove(track)
         return ended
+
+    def _start(self, seen: Silhouette) -> None:
+        if len(self.open) < MOST_TRACKS:
+            track = Track.start(seen)
+            if seen.left > 0 and seen.right < self._columns:
+                track.hosts = [
+                    other for other in self.open if other.settled and other.touches(seen)
+                ]
+            self.open.append(track)
+
+    def _heads(self, seen: Silhouette) -> list[list[float]]:
+        left, top, right, bottom = map(int, seen.box)
+        if bottom - top < LEAST_HEIGHT or 4 * (right - left) < bottom - top:
+            return []
+        heads: list[list[float]] = find_heads(seen.runs, left, top, right, bottom).tolist()
+        return heads
+
+    def _share(self, group: Silhouette, tracks: list[Track], heads: list[list[float]]) -> None:
+        """Within a group each track follows its head, and a head with no track is a newcomer."""
+        pairs = sorted(
+            (math.hypot(x - track.column, y - track.box[1]) / track.height, h, t)
+            for h, (x, y, _) in enumerate(heads)
+            for t, track in enumerate(tracks)
+        )
+        spare, lost = set(range(len(heads))), set(range(len(tracks)))
+        # Where two are passing, one head could be either's, and their velocities know better.
+        rivals = Counter(h for distance, h, _ in pairs if distance < HEAD_REACH)
+
+        def passing(track: Track) -> bool:
+            return track.sized and any(track.passes(other) for other in tracks)
+
+        for distance, h, t in pairs:
+            # A track that has held the whole group so far takes whichever head is nearest.
+            clear = distance < HEAD_REACH and (rivals[h] == 1 or not passing(tracks[t]))
+            if h in spare and t in lost and (clear or len(tracks) == 1):
+                spare.remove(h)
+                lost.remove(t)
+                tracks[t].follow_head(group, *heads[h])
+        for track in (tracks[t] for t in lost):
+            if track.settled and (track.sized or group.time - track.placed.time < ABSENCE):
+                track.coast_within(group)
+        for track in tracks:
+            track.note_mixing(group, tracks)
+        if len(heads) > len(tracks):
+            for h in sorted(spare):
+                self._start(member(group, *heads[h]))
 
     def _adopt(self, bodies: list[tuple[Silhouette, list[Track]]]) -> None:
         """A body with no track may be someone who was lost, or who has just left a group."""
@@ -171,7 +143,7 @@ class Tracks:
         return track.unseen > 0 and track.latest.flaw is Flaw.CUT_OFF
 
     def _silhouette(self, row: list[float], runs: Runs) -> Silhouette:
-        left, top, right, bottom, area, centre, parting, first, end = row
+        left, top, right, bottom, area, centre, first, end = row
         height, flaw = bottom - top, None
         if left <= 0 or top <= 0 or right >= self._columns or bottom >= self._rows:
             flaw = Flaw.CUT_OFF
@@ -179,7 +151,5 @@ class Tracks:
             flaw = Flaw.NOT_UPRIGHT
         elif height < LEAST_HEIGHT:
             flaw = Flaw.TOO_SMALL
-        elif parting > TWO_HEADS * height:
-            flaw = Flaw.OVERLAPPED
         own = runs[int(first) : int(end)]
-        return Silhouette(self._time, own, left, top, right, bottom, area, centre, parting, flaw)
+        return Silhouette(self._time, own, left, top, right, bottom, area, centre, flaw)

@@ -85,7 +85,12 @@ def crawler(times: Floats) -> Figure:
 def wriggler(times: Floats) -> Figure:
     """Flat on the belly."""
     figure, reach = Figure(len(times)), 0.12 * np.sin(4 * times)
-    figure.chain(Surface.TOP, ((0.45, 0, 0.18), 0.15), ((-0.1, 0, 0.14), 0.14), (_at(reach - 0.9, 0, 0.07), 0.06))
+    figure.chain(
+        Surface.TOP,
+        ((0.45, 0, 0.18), 0.15),
+        ((-0.1, 0, 0.14), 0.14),
+        (_at(reach - 0.9, 0, 0.07), 0.06),
+    )
     figure.chain(Surface.SKIN, ((0.65, 0, 0.24), 0.1), (_at(reach + 0.8, 0.2, 0.05), 0.04))
     return figure
 

@@ -13,7 +13,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from thermogait.drivers.protocol import Hints
+from thermogait.drivers.protocol import Frame, Hints
 from thermogait.drivers.sources import read_frames
 from thermogait.models.evaluation.subjects import Subject
 from thermogait.models.gait.gallery import Enrolled
@@ -74,6 +74,17 @@ def frames():
     show("the same frame to a silhouette in plain OpenCV", 1e6 * theirs / len(clip), "µs")
 
 
+def chaos():
+    rng, shape = np.random.default_rng(0), (240, 320)
+    noise = [Frame(rng.integers(0, 2**16, shape, np.uint16), n / 30) for n in range(100)]
+    blobs = [Frame(rng.normal(28500, 5, shape).astype(np.uint16), n / 30) for n in range(100)]
+    for frame in blobs[10:]:
+        for row, column in rng.integers((232, 316), size=(500, 2)):
+            frame.pixels[row : row + 8, column : column + 4] = 29500
+    for name, clip in (("pure noise", noise), ("500 blobs", blobs)):
+        show(f"a frame of {name}", 1e6 * best_of(lambda clip=clip: track(clip)) / len(clip), "µs")
+
+
 def crowd(model, count):
     """People with two walks each. Beyond 100 they are noisy copies, which cost the same."""
     shot, rng = Shot(Geometry(Optics(), 240, 320), 6), np.random.default_rng(0)
@@ -120,5 +131,6 @@ def enrolling():
 
 if __name__ == "__main__":
     frames()
+    chaos()
     matching()
     enrolling()

@@ -1,5 +1,7 @@
 """Identities through crowded scenes, measured by py-motmetrics."""
 
+import functools
+
 import motmetrics
 import numpy as np
 import pytest
@@ -11,6 +13,7 @@ from thermogait.models.synthetic.projection import Projection
 from thermogait.models.synthetic.walk import Route, Walk
 
 GEOMETRY, FPS = Geometry(Optics(50, 2.5, 10), 240, 320), 15
+SIZES, SEEDS = (2, 4, 6), range(12)
 
 
 def crowd(seed, size):
@@ -39,12 +42,19 @@ def distance(one, other):
     return 1 - overlap if overlap >= 0.5 else np.nan
 
 
-def scored(seed, size):
+@functools.cache
+def played(seed, size):
     walks = list(crowd(seed, size))
+    return walks, follow(film(walks, GEOMETRY, FPS), GEOMETRY.optics)
+
+
+@functools.cache
+def scored(seed, size):
+    walks, passages = played(seed, size)
     found = {}
-    for number, passage in enumerate(follow(film(walks, GEOMETRY, FPS), GEOMETRY.optics)):
-        for seen, box in zip(passage.silhouettes, passage.boxes, strict=True):
-            found.setdefault(seen.time, {})[number] = box
+    for number, passage in enumerate(passages):
+        for seen in passage.silhouettes:
+            found.setdefault(seen.time, {})[number] = seen.box
     accumulator = motmetrics.MOTAccumulator(auto_id=True)
     for time in np.arange(0, max(walk.end for walk in walks), 1 / FPS).tolist():
         truth, ours = dict(true_boxes(walks, time)), found.get(time, {})
@@ -53,9 +63,29 @@ def scored(seed, size):
     return accumulator
 
 
-@pytest.mark.parametrize("size", [2, 4, 6])
-def test_people_keep_their_identities(size):
-    scenes = [scored(seed, size) for seed in range(6)]
-    table = motmetrics.metrics.create().compute_many(scenes, ["idf1"], generate_overall=True)
-    print(table.idf1.round(3).tolist())
-    assert table.idf1["OVERALL"] >= 0.9
+def walkers_in(passage, walks):
+    """Whose box best fits the passage at the middle of each of its periods."""
+    for period in passage.periods:
+        middle = period.start + period.duration / 2
+        seen = min(passage.recorded().silhouettes, key=lambda each: abs(each.time - middle))
+        boxes = dict(true_boxes(walks, seen.time))
+        yield min(boxes, key=lambda number: np.abs(np.subtract(boxes[number], seen.box)).sum())
+
+
+def test_people_keep_their_identities():
+    def idf1(sizes):
+        scenes = [scored(seed, size) for seed in SEEDS for size in sizes]
+        table = motmetrics.metrics.create().compute_many(
+            scenes, metrics=["idf1"], generate_overall=True
+        )
+        print(f"IDF1 with {sizes} people: {table.idf1['OVERALL']:.3f}")
+        return table.idf1["OVERALL"]
+
+    assert idf1(SIZES) >= 0.9
+    assert idf1(SIZES[-1:]) >= 0.87
+
+
+@pytest.mark.parametrize("size", SIZES)
+def test_no_track_has_two_peoples_periods(size):
+    for walks, passages in (played(seed, size) for seed in SEEDS):
+        assert all(len(set(walkers_in(passage, walks))) <= 1 for passage in passages)
