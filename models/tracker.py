@@ -119,4 +119,4 @@ class Tracker:
         for track, passage in self.passages.items():
             still_for = self._time - (passage.bearing.moved_at or track.first_seen)
             if passage.is_person and not track.unseen and still_for < STANDING_LIMIT:
-                yield track.latest.box
+                yield track.extent

@@ -70,16 +70,12 @@ class Background:
             rows = slice(max(int(top - lead / 3), 0), int(bottom + lead / 2))
             self._sheltered[rows, max(int(left - lead), 0) : int(right + lead)] = 1
         rate = max(1 / self._lessons, -math.expm1(-elapsed / MEMORY))
+        # Lessons that come frame after frame would take anyone who is in view for a flicker.
+        flicker = FLICKER if self._lessons > EAGER_LESSONS else 1.0
         learn(
-            frame,
-            self.mean,
-            self._noise,
-            (gain, offset),
-            self._differs,
-            self._ages,
-            self._sheltered,
-            rate,
-        )
+            frame, self.mean, self._noise, (gain, offset), self._differs, self._ages,
+            self._sheltered, rate, flicker,
+        )  # fmt: skip
         # A pixel's own estimate rests on few frames, so it may only raise the threshold.
         self.floor = _median(self._noise[4::12, 4::12].ravel())
 
@@ -159,7 +155,7 @@ def trim_halo(contrast: Ints, differs: Pixels, busy: Ints, mask: Pixels) -> None
 @kernel
 def learn(
     frame: Pixels, mean: Floats, noise: Floats, levels: Levels,
-    differs: Pixels, ages: Pixels, sheltered: Pixels, rate: float,
+    differs: Pixels, ages: Pixels, sheltered: Pixels, rate: float, flicker: float,
 ) -> None:  # fmt: skip
     """Bring the model to the frame's levels, and move its background pixels toward the frame."""
     scale, pace = np.float32(levels[0]), np.float32(rate)
@@ -176,6 +172,8 @@ def learn(
             step = pace if exposed else np.float32(SHELTER) * pace
             step = np.float32(0) if differs[row, column] else step
             mean[row, column] = expected + (np.float32(1) if absorbed else step) * change
-            usual += step * (abs(change) - usual)
-            noise[row, column] = np.float32(FLICKER) * usual if flickered else usual
+            # Near a person the noise rises slowly, since the cause may be their own faint coat.
+            surprise = abs(change) - usual
+            usual += surprise * (pace if surprise < 0 else step)
+            noise[row, column] = np.float32(flicker) * usual if flickered else usual
             ages[row, column] = ages[row, column] + 1 if strange & ~absorbed else 0

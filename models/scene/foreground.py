@@ -8,7 +8,12 @@ from thermogait.models.arrays import Floats, Pixels, Runs
 from thermogait.models.kernel import kernel
 from thermogait.models.scene.background import THRESHOLD, Background
 from thermogait.models.scene.bodies import label_pieces
-from thermogait.models.scene.illusions import absorb_ghosts, drop_reflections, unlabel_faint
+from thermogait.models.scene.illusions import (
+    absorb_ghosts,
+    bridge_coats,
+    drop_reflections,
+    unlabel_faint,
+)
 from thermogait.models.scene.levels import fit_levels
 from thermogait.models.scene.silhouette import Box
 from thermogait.models.scene.tampering import variety, view_changed
@@ -68,6 +73,7 @@ class Foreground:
             if ghosts.any():
                 self.ghosts = pieces[ghosts > 0, :5]
                 labels[ghosts[labels] > 0] = -1
+        bridge_coats(runs, labels, pieces, background.contrast, gain * background.floor)
         return drop_reflections(runs, labels, pieces, background.contrast)
 
     def _start_over(self, frame: Pixels, time: float) -> Runs | None:

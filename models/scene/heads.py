@@ -8,7 +8,8 @@ from thermogait.models.kernel import kernel
 # All are shares of the height of the whole body.
 NECK = 0.06  # by which the outline must fall on both sides of a head
 APART = 0.13  # least distance between two heads
-SHORTEST = 0.55  # of anyone in a group
+HIGHEST_HAND = 0.68  # a peak below this is no head
+SHORTEST = 0.5  # of anyone in a group
 
 
 @kernel
@@ -24,7 +25,7 @@ def find_heads(runs: Runs, left: int, top: int, right: int, bottom: int) -> Floa
 
     heads, count, reach = np.empty((width, 3)), 0, int(APART * height) + 1
     for x in range(width):
-        if tops[x] < SHORTEST * height or (x and tops[x - 1] >= tops[x]):
+        if tops[x] < HIGHEST_HAND * height or (x and tops[x - 1] >= tops[x]):
             continue
         first, last = (
             _descend(tops, x, -1, reach, NECK * height),
@@ -36,7 +37,7 @@ def find_heads(runs: Runs, left: int, top: int, right: int, bottom: int) -> Floa
         for near in range(max(middle - reach, 0), min(middle + reach + 1, width)):
             feet = max(feet, bottoms[near])
         crown, column = bottom - tops[x], left + (first + last + 1) / 2
-        if feet - crown < SHORTEST * height or filled[middle] < 0.4 * (feet - crown):
+        if feet - crown < SHORTEST * height or filled[middle] < 0.55 * (feet - crown):
             continue
         if count == 0 or column - heads[count - 1, 0] > APART * height:
             heads[count, 0], heads[count, 1], heads[count, 2] = column, crown, feet

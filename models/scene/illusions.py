@@ -1,4 +1,4 @@
-"""Foreground that is no body: noise, the ghost of what has left, and reflections in the floor."""
+"""Where foreground and body differ: noise, ghosts, reflections in the floor, and faint coats."""
 
 import numpy as np
 
@@ -11,6 +11,8 @@ LEFT, TOP, RIGHT, BOTTOM, AREA = range(5)  # as in bodies.py; a kernel reads onl
 GHOST_EDGE = 2.0
 # A reflection has less than this share of the contrast of the body above it.
 FAINT = 0.36
+HEM = 0.6  # share of a body, from the top, that a coat may cover
+COAT = (1.3, 5.0)  # mean contrast of a faint one, in noises; more is a halo between limbs
 SLENDER = 0.3  # most area, over squared height, of a whole standing body
 
 
@@ -57,6 +59,27 @@ def unlabel_faint(runs: Runs, labels: Ints, count: int, contrast: Ints, least: f
 
 
 @kernel
+def bridge_coats(runs: Runs, labels: Ints, pieces: Floats, contrast: Ints, noise: float) -> None:
+    """Close each gap in a trunk that differs as a whole, though no one pixel does.
+
+    That is a coat nearly as warm as the hedge behind it. No piece's box grows.
+    """
+    for run in range(len(runs) - 1):
+        row, piece = runs[run, 0], labels[run]
+        if piece < 0 or labels[run + 1] != piece or runs[run + 1, 0] != row:
+            continue
+        height = pieces[piece, BOTTOM] - pieces[piece, TOP]
+        start, end = runs[run, 2] + 1, runs[run + 1, 1] - 1  # clear of both halos
+        alone = pieces[piece, RIGHT] - pieces[piece, LEFT] < 0.75 * height
+        if alone and 0 < end - start < 0.3 * height and row < pieces[piece, TOP] + HEM * height:
+            total = 0.0
+            for column in range(start, end):
+                total += contrast[row, column] + 0.5  # which was rounded down
+            if COAT[0] * noise < total / (end - start) < COAT[1] * noise:
+                runs[run, 2] = runs[run + 1, 1]
+
+
+@kernel
 def drop_reflections(runs: Runs, labels: Ints, pieces: Floats, contrast: Ints) -> Runs:
     """The runs of all pieces, less what is faint and lies under a standing body's feet."""
     # Running totals down each piece, of pixels and of their contrast.
@@ -89,7 +112,7 @@ def drop_reflections(runs: Runs, labels: Ints, pieces: Floats, contrast: Ints) -
                 sums[other, last] / areas[other, last]
                 < FAINT * sums[piece, end] / areas[piece, end]
             )
-            if beneath and faint and -0.15 * height < below < height and last > end + 0.1 * height:
+            if beneath and faint and -0.15 * height < below < height and last > end + height / 3:
                 feet[other] = 0
 
     kept, count = np.empty((len(runs), 3), np.int16), 0
@@ -108,10 +131,11 @@ def drop_reflections(runs: Runs, labels: Ints, pieces: Floats, contrast: Ints) -
 def _feet(areas: Floats, sums: Floats, top: int, bottom: int) -> int:
     """The row where a piece's faint tail begins, or its bottom if it has none.
 
-    What is above must be a whole body, or cold trousers would pass for a reflection.
+    What is above must be a whole body, and the tail long, or cold trousers or shoes would pass
+    for a reflection.
     """
     best, feet = 0.0, bottom
-    for row in range(top + max(20, (bottom - top) * 2 // 5), bottom - (bottom - top) // 8):
+    for row in range(top + max(20, (bottom - top) * 2 // 5), bottom - (bottom - top) // 4):
         knee = row - (row - top) // 3
         legs = (sums[row] - sums[knee]) / (areas[row] - areas[knee])
         tail = (sums[bottom] - sums[row]) / (areas[bottom] - areas[row])

@@ -12,7 +12,7 @@ UPRIGHT = 1.1  # least height over width; the longest stride has about 1.3
 LEAST_SIZE = 20  # pixels along the longer side
 TRAVEL = 0.25  # sizes by which a body must shift, for good, to have moved
 POSITION_MEMORY = 0.8  # seconds; swaying faster than this goes nowhere
-STEADINESS = 0.22  # most mean change in area from frame to frame; noise and leaves have more
+STEADINESS = 0.17  # most mean change in area from frame to frame; noise and leaves have more
 LEAST_STATURE = 0.6  # metres, of someone crouched
 # Someone on all fours: metres long, most lengths a second, and most of their box filled.
 # A cat is shorter and quicker, and a vehicle longer and fuller.
@@ -64,7 +64,7 @@ class Bearing:
         self._jitter = self._travelled = 0.0
 
     def observe(self, seen: Silhouette) -> None:
-        """Take in a silhouette that shows this body alone."""
+        """Take in a silhouette that was measured, and not predicted."""
         last, self._last = self._last, seen
         width, height = seen.right - seen.left, seen.bottom - seen.top
         size = max(width, height)
@@ -74,7 +74,8 @@ class Bearing:
         shape.size += size
         shape.fill += seen.area / (width * height) if width < FLAT * height else 0
         shape.bottom += seen.bottom
-        self._jitter += abs(seen.area - last.area) / max(seen.area, last.area)
+        if Flaw.OVERLAPPED not in (seen.flaw, last.flaw):  # in a group the area is a guess
+            self._jitter += abs(seen.area - last.area) / max(seen.area, last.area) - STEADINESS
 
         elapsed = seen.time - last.time
         pull = elapsed / (POSITION_MEMORY + elapsed)
@@ -87,10 +88,9 @@ class Bearing:
 
     def is_person(self, ruler: Ruler, walks: bool) -> bool:
         """`walks` says that a gait has been found."""
-        count = self._whole.count + self._cut.count
         # A car that enters the picture is tall and thin, so whole views count if there are any.
         shape = self._whole if self._whole.count >= 3 else self._cut
-        if not (self.moved_at or walks) or not shape.count or self._jitter > STEADINESS * count:
+        if not (self.moved_at or walks) or not shape.count or self._jitter > 0:
             return False
         size = shape.size / shape.count
         scale = ruler.at(shape.bottom / shape.count) if shape is self._whole else None

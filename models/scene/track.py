@@ -38,10 +38,13 @@ class Track:
     bottom: float
     width: float
     height: float
+    extent: Box  # of its body, or of the whole group that it is in
     column_rate: float = 0.0
     bottom_rate: float = 0.0
     unseen: float = 0.0
     alone_rate: float = 0.0
+    credit: float = 0.5  # seconds for which it is believed in while hidden; being seen earns more
+    tallest: float = 0.0  # its greatest height of late, since a body can lose its legs for a while
     fitted_at: float = 0.0
     settled: bool = False
     sized: bool = False  # whether it has been seen whole and alone
@@ -52,7 +55,16 @@ class Track:
     def start(cls, seen: Silhouette) -> "Track":
         width, height = seen.right - seen.left, seen.bottom - seen.top
         return cls(
-            seen, seen, seen, seen.time, (seen.left + seen.right) / 2, seen.bottom, width, height
+            seen,
+            seen,
+            seen,
+            seen.time,
+            (seen.left + seen.right) / 2,
+            seen.bottom,
+            width,
+            height,
+            seen.box,
+            tallest=height,
         )
 
     @property
@@ -80,8 +92,10 @@ class Track:
         self.width += pull * (seen.right - seen.left - self.width)
         self.height += pull * (seen.bottom - seen.top - self.height)
         self.column, self.bottom = (seen.left + seen.right) / 2, seen.bottom
+        self.tallest = max(self.tallest * (1 - 0.1 * elapsed), seen.bottom - seen.top)
         self.latest = self.placed = seen
         if whole:
+            self.credit += 3 * min(elapsed, 0.2)
             self.alone, self.alone_rate, self.sized = seen, self.column_rate, True
         self.unseen = 0.0
         if not self.settled and seen.time - self.first_seen >= SETTLING_TIME:
@@ -109,12 +123,17 @@ class Track:
         gap = max(seen.left - right, left - seen.right, seen.top - bottom, top - seen.bottom)
         return gap < 0.15 * self.height and seen.area > 0.03 * self.height**2
 
+    def could_be(self, seen: Silhouette, heads: list[list[float]]) -> bool:
+        """Whether close heads on a body of the usual bulk are one head and, say, a raised hand."""
+        close = heads[-1][0] - heads[0][0] < 0.25 * self.height
+        return self.sized and close and seen.area < 1.25 * self.alone.area
+
     def misfits(self, seen: Silhouette) -> bool:
         """Whether the body has suddenly changed size, as it does for a moment when it meets or
         leaves another. A change that lasts is believed.
         """
         height, parting = seen.bottom - seen.top, self.latest.flaw is Flaw.OVERLAPPED
-        swollen = height > 1.25 * max(self.height, self.placed.bottom - self.placed.top)
+        swollen = height > 1.25 * self.tallest
         if not (
             self.sized and self.settled and (swollen or (parting and height < 0.88 * self.height))
         ):

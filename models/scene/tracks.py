@@ -6,7 +6,7 @@ from collections import Counter
 import numpy as np
 
 from thermogait.models.arrays import Runs
-from thermogait.models.scene.bodies import find_bodies
+from thermogait.models.scene.bodies import AREA, find_bodies
 from thermogait.models.scene.heads import find_heads
 from thermogait.models.scene.personhood import UPRIGHT
 from thermogait.models.scene.silhouette import LEAST_HEIGHT, Flaw, Silhouette
@@ -14,7 +14,9 @@ from thermogait.models.scene.track import LEAST_TRACKED, SETTLING_TIME, Track, m
 
 ABSENCE = 1.0  # seconds unseen that end a track; more bridges wider posts, and decides later
 SHUTTER_GAP = 0.25  # seconds between frames beyond which the camera paused, and tracks do not age
+LONGEST_HIDDEN = 5.0  # seconds for which someone may be taken to be behind another
 MOST_TRACKS = 32
+SLIGHT = 0.1  # share of a body below which another track in it is a speck, and not company
 HEAD_REACH = 0.25  # heights from where a track expects its head
 
 _NO_TRACKS = np.empty((0, 4))
@@ -35,7 +37,7 @@ class Tracks:
         if not tracks and len(runs) < 4:
             return []
         if len(tracks) > 1:
-            tracks.sort(key=lambda track: not track.settled)
+            tracks.sort(key=lambda track: (not track.settled, -track.placed.area))
         expected = np.array([track.predict(elapsed) for track in tracks]) if tracks else _NO_TRACKS
         table, ordered, found = find_bodies(runs, expected, sum(t.settled for t in tracks))
 
@@ -49,7 +51,7 @@ class Tracks:
                 and track.latest.flaw is not Flaw.OVERLAPPED
             ):
                 ended.append(track)  # it was a loose piece of another body
-            elif body >= 0:
+            elif body >= 0 and (not owners[body] or track.placed.area > SLIGHT * rows[body][AREA]):
                 owners[body].append(track)
         bodies = [
             (self._silhouette(row, ordered), own)
@@ -59,8 +61,10 @@ class Tracks:
         if not all(own for _, own in bodies):
             self._adopt(bodies)
         for seen, own in bodies:
+            for track in own:
+                track.extent = seen.box
             heads = self._heads(seen)
-            if len(own) > 1 or len(heads) > 1:
+            if len(own) > 1 or (len(heads) > 1 and not (own and own[0].could_be(seen, heads))):
                 self._share(seen, own, heads)
             elif own and own[0].misfits(seen):
                 own[0].coast_within(seen)
@@ -116,7 +120,7 @@ class Tracks:
                 lost.remove(t)
                 tracks[t].follow_head(group, *heads[h])
         for track in (tracks[t] for t in lost):
-            if track.settled and (track.sized or group.time - track.placed.time < ABSENCE):
+            if track.settled and group.time - track.placed.time < min(track.credit, LONGEST_HIDDEN):
                 track.coast_within(group)
         for track in tracks:
             track.note_mixing(group, tracks)

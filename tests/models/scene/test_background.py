@@ -45,10 +45,19 @@ def test_learn_agrees_with_numpy(state, rng):
         ~sheltered & (strange != (ages > 0)),
     )
     expected, step = 1.1 * mean - 9, 0.2 * ~differs * np.where(sheltered, background.SHELTER, 1)
-    wanted_noise = 1.1 * noise + step * (abs(frame - expected) - 1.1 * noise)
+    surprise = abs(frame - expected) - 1.1 * noise
+    wanted_noise = 1.1 * noise + surprise * np.where(surprise < 0, 0.2, step)
     wanted_ages = (ages + 1) * (strange & ~absorbed)
     background.learn(
-        frame, mean, noise, (1.1, -9.0), differs.view("u1"), ages, sheltered.view("u1"), 0.2
+        frame,
+        mean,
+        noise,
+        (1.1, -9.0),
+        differs.view("u1"),
+        ages,
+        sheltered.view("u1"),
+        0.2,
+        background.FLICKER,
     )
     assert np.allclose(mean, expected + np.maximum(step, absorbed) * (frame - expected), atol=1e-3)
     assert np.allclose(noise, wanted_noise * background.FLICKER**flickered, atol=1e-3)
