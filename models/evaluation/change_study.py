@@ -1,6 +1,7 @@
-"""People enrolled on one camera, then seen on another, or in other clothes."""
+"""People enrolled on one camera, then seen on another, more briefly, or in other clothes."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from thermogait.models.evaluation.figures import Chart, Figure, share
 from thermogait.models.evaluation.methods import Method
@@ -24,18 +25,23 @@ def _shot(
     return Shot(Geometry(Optics(50, mount, pitch), rows, rows * 4 // 3), distance, fps)
 
 
-HOME = _shot()
-CHANGES: dict[str, tuple[Shot, Change | None]] = {
-    "The same camera: 1.2 m up, 6 m away, 320x240, 30 frames/s": (HOME, None),
-    "3 m up, looking 15 degrees down": (_shot(3, 15, distance=7), None),
-    "5 m up, looking 30 degrees down": (_shot(5, 30, distance=7), None),
-    "160x120 at 9 frames/s": (_shot(rows=120, fps=9), None),
-    "640x480 at 60 frames/s": (_shot(rows=480, fps=60), None),
-    "12 m away": (_shot(distance=12), None),
-    "18 m away": (_shot(distance=18), None),
-    "With a bag": (HOME, Walker.with_bag),
-    "In other clothes": (HOME, Walker.in_other_clothes),
-    "In a long coat": (HOME, Walker.in_coat),
+class Pass(NamedTuple):
+    shot: Shot = _shot()
+    change: Change | None = None
+    periods: float = 2.3
+
+
+CHANGES = {
+    "The same camera: 1.2 m up, 6 m away, 320x240, 30 frames/s": Pass(),
+    "3 m up, looking 15 degrees down": Pass(_shot(3, 15, distance=7)),
+    "5 m up, looking 30 degrees down": Pass(_shot(5, 30, distance=7)),
+    "160x120 at 9 frames/s": Pass(_shot(rows=120, fps=9)),
+    "640x480 at 60 frames/s": Pass(_shot(rows=480, fps=60)),
+    **{f"{metres} m away": Pass(_shot(distance=metres)) for metres in (12, 18)},
+    **{f"In view for {count} periods": Pass(periods=count) for count in (0.8, 1.2, 1.6)},
+    "With a bag": Pass(change=Walker.with_bag),
+    "In other clothes": Pass(change=Walker.in_other_clothes),
+    "In a long coat": Pass(change=Walker.in_coat),
 }
 
 
@@ -55,6 +61,6 @@ def study(model: ViewModel, spread: Spread, people: int = PEOPLE) -> Iterator[Fi
 def _film(number: int) -> dict[str, list[list[Period]]]:
     subject = Subject(number)
     return {
-        name: [subject.straight(shot, heading, change=change).periods for heading in HEADINGS]
-        for name, (shot, change) in {"gallery": (HOME, None), **CHANGES}.items()
+        name: [subject.straight(shot, way, periods, change).periods for way in HEADINGS]
+        for name, (shot, change, periods) in {"gallery": Pass(), **CHANGES}.items()
     }
