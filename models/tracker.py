@@ -17,6 +17,7 @@ from thermogait.models.scene.tracks import Tracks
 from thermogait.models.scene.zones import Zones
 
 STANDING_LIMIT = 300.0  # seconds that a person may keep still before they can become scenery
+BENEFIT_OF_DOUBT = 5.0  # the same, for something that only stands as a person does
 GHOST_SHARE = 0.15  # of a body's area; a smaller ghost has not spoilt its silhouettes
 
 
@@ -41,8 +42,8 @@ class Tracker:
         self._time = 0.0
 
     @property
-    def tampered(self) -> bool:
-        """Whether the latest frame showed that the camera has been turned or covered."""
+    def tampered(self) -> str | None:
+        """Either "moved" or "covered", if the latest frame showed that of the camera."""
         return self._scene.tampered
 
     def step(self, frame: Pixels, time: float) -> list[Evidence]:
@@ -118,5 +119,8 @@ class Tracker:
     def _people(self) -> Iterator[Box]:
         for track, passage in self.passages.items():
             still_for = self._time - (passage.bearing.moved_at or track.first_seen)
-            if passage.is_person and not track.unseen and still_for < STANDING_LIMIT:
+            limit = (
+                STANDING_LIMIT if passage.is_person else BENEFIT_OF_DOUBT * passage.bearing.stands
+            )
+            if track.settled and not track.unseen and still_for < limit:
                 yield track.extent

@@ -2,6 +2,7 @@
 
 import difflib
 import ipaddress
+import itertools
 import tomllib
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -23,7 +24,27 @@ FALSE_MATCH_RATE = 0.01
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_-]{1,64}$")]
 Share = Annotated[float, Field(ge=0, le=1)]
-Polygon = Annotated[list[tuple[Share, Share]], Field(min_length=3, max_length=MOST_CORNERS)]
+
+
+def _in_order(corners: list[tuple[float, float]]) -> list[tuple[float, float]]:
+    def parts(a: complex, b: complex, c: complex, d: complex) -> bool:
+        """Whether c and d lie on opposite sides of the line through a and b."""
+        return ((b - a).conjugate() * (c - a)).imag * ((b - a).conjugate() * (d - a)).imag < 0
+
+    sides = itertools.pairwise(complex(*corner) for corner in (*corners, corners[0]))
+    if any(
+        parts(*one, *other) and parts(*other, *one)
+        for one, other in itertools.combinations(sides, 2)
+    ):
+        raise ValueError("its sides cross")
+    return corners
+
+
+Polygon = Annotated[
+    list[tuple[Share, Share]],
+    Field(min_length=3, max_length=MOST_CORNERS),
+    AfterValidator(_in_order),
+]
 
 
 def host_and_port(address: str) -> tuple[str, int]:
@@ -122,7 +143,7 @@ def load(path: Path) -> Settings:
         raise UsageError(f"{path} is not valid TOML: {error}.") from error
     except ValidationError as error:
         faults = sorted(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
-        raise UsageError(f"{path}: {' '.join(map(_explain, faults[:3]))}") from error
+        raise UsageError(f"{path}: {' '.join(dict.fromkeys(map(_explain, faults[:3])))}") from error
 
 
 def _explain(fault: Any) -> str:
@@ -136,14 +157,11 @@ def _explain(fault: Any) -> str:
             return f"{place[-1]} belongs above the first [section]."
         return f"{key} is not a setting. Here there are {', '.join(known)}."
     if len(place) > 2 and place[2] in ("zones", "ignore") and place[-1] != "[key]":
-        what = (
-            "is a list of areas, and each"
-            if place[2] == "ignore"
-            else "holds areas by name, and each"
-        )
+        area = "[[0, 0], [1, 0], [1, 0.5]]"
+        example = f"ignore = [{area}]" if place[2] == "ignore" else f"zones.door = {area}"
         return (
-            f"{'.'.join(place[:3])} {what} is 3 to {MOST_CORNERS} corners [x, y], in shares of the "
-            f"picture from 0 to 1. At {key}: {fault['msg']}."
+            f"{'.'.join(place[:3])} must be like {example}: each area has 3 to {MOST_CORNERS} "
+            "corners, in order around it, in shares of the picture from 0 to 1."
         )
     if fault["type"] == "missing":
         return f"{key} is missing."

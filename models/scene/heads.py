@@ -36,8 +36,11 @@ def find_heads(runs: Runs, left: int, top: int, right: int, bottom: int) -> Floa
         middle, feet = (first + last) // 2, 0
         for near in range(max(middle - reach, 0), min(middle + reach + 1, width)):
             feet = max(feet, bottoms[near])
+        solid = 0  # down the head's fullest column, since its middle one runs between the legs
+        for near in range(first + 1, last):
+            solid = max(solid, filled[near])
         crown, column = bottom - tops[x], left + (first + last + 1) / 2
-        if feet - crown < SHORTEST * height or filled[middle] < 0.55 * (feet - crown):
+        if feet - crown < SHORTEST * height or solid < 0.6 * (feet - crown):
             continue
         if count == 0 or column - heads[count - 1, 0] > APART * height:
             heads[count, 0], heads[count, 1], heads[count, 2] = column, crown, feet

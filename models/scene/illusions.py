@@ -11,7 +11,7 @@ LEFT, TOP, RIGHT, BOTTOM, AREA = range(5)  # as in bodies.py; a kernel reads onl
 GHOST_EDGE = 2.0
 # A reflection has less than this share of the contrast of the body above it.
 FAINT = 0.36
-HEM = 0.6  # share of a body, from the top, that a coat may cover
+COLLAR, HEM = 0.15, 0.6  # shares of a body, from the top, between which a coat lies
 COAT = (1.3, 5.0)  # mean contrast of a faint one, in noises; more is a halo between limbs
 SLENDER = 0.3  # most area, over squared height, of a whole standing body
 
@@ -69,9 +69,13 @@ def bridge_coats(runs: Runs, labels: Ints, pieces: Floats, contrast: Ints, noise
         if piece < 0 or labels[run + 1] != piece or runs[run + 1, 0] != row:
             continue
         height = pieces[piece, BOTTOM] - pieces[piece, TOP]
-        start, end = runs[run, 2] + 1, runs[run + 1, 1] - 1  # clear of both halos
+        start, end = runs[run, 2] + 2, runs[run + 1, 1] - 2  # clear of both halos
         alone = pieces[piece, RIGHT] - pieces[piece, LEFT] < 0.75 * height
-        if alone and 0 < end - start < 0.3 * height and row < pieces[piece, TOP] + HEM * height:
+        if (
+            alone
+            and 0 < end - start < 0.3 * height
+            and COLLAR < (row - pieces[piece, TOP]) / height < HEM
+        ):
             total = 0.0
             for column in range(start, end):
                 total += contrast[row, column] + 0.5  # which was rounded down
@@ -80,8 +84,8 @@ def bridge_coats(runs: Runs, labels: Ints, pieces: Floats, contrast: Ints, noise
 
 
 @kernel
-def drop_reflections(runs: Runs, labels: Ints, pieces: Floats, contrast: Ints) -> Runs:
-    """The runs of all pieces, less what is faint and lies under a standing body's feet."""
+def unlabel_reflections(runs: Runs, labels: Ints, pieces: Floats, contrast: Ints) -> None:
+    """Drop what is faint and lies under a standing body's feet, and shorten its piece."""
     # Running totals down each piece, of pixels and of their contrast.
     areas, sums = np.zeros((2, min(len(pieces), 24), len(contrast) + 1))
     for run in range(len(runs)):
@@ -115,16 +119,11 @@ def drop_reflections(runs: Runs, labels: Ints, pieces: Floats, contrast: Ints) -
             if beneath and faint and -0.15 * height < below < height and last > end + height / 3:
                 feet[other] = 0
 
-    kept, count = np.empty((len(runs), 3), np.int16), 0
+    for piece in range(len(pieces)):
+        pieces[piece, BOTTOM] = feet[piece]
     for run in range(len(runs)):
-        if labels[run] >= 0 and runs[run, 0] < feet[labels[run]]:
-            kept[count, 0], kept[count, 1], kept[count, 2] = (
-                runs[run, 0],
-                runs[run, 1],
-                runs[run, 2],
-            )
-            count += 1
-    return kept[:count]
+        if labels[run] >= 0 and runs[run, 0] >= feet[labels[run]]:
+            labels[run] = -1
 
 
 @kernel
@@ -134,13 +133,14 @@ def _feet(areas: Floats, sums: Floats, top: int, bottom: int) -> int:
     What is above must be a whole body, and the tail long, or cold trousers or shoes would pass
     for a reflection.
     """
-    best, feet = 0.0, bottom
-    for row in range(top + max(20, (bottom - top) * 2 // 5), bottom - (bottom - top) // 4):
+    best, feet = 2.0, bottom
+    for row in range(top + max(20, (bottom - top) * 2 // 5), bottom - 4):
         knee = row - (row - top) // 3
         legs = (sums[row] - sums[knee]) / (areas[row] - areas[knee])
         tail = (sums[bottom] - sums[row]) / (areas[bottom] - areas[row])
         if tail < FAINT * legs and areas[row] < SLENDER * (row - top) ** 2:
-            step = (sums[row] - sums[row - 2]) / (areas[row] - areas[row - 2]) / tail
-            if step > 1.5 and legs / tail > best:
-                best, feet = legs / tail, row
-    return feet
+            above = (sums[row] - sums[row - 3]) / (areas[row] - areas[row - 3])
+            step = above * (areas[row + 3] - areas[row]) / (sums[row + 3] - sums[row] + 1)
+            if step > best:
+                best, feet = step, row
+    return feet if 5 * (bottom - feet) > bottom - top else bottom

@@ -13,6 +13,7 @@ LEAST_SIZE = 20  # pixels along the longer side
 TRAVEL = 0.25  # sizes by which a body must shift, for good, to have moved
 POSITION_MEMORY = 0.8  # seconds; swaying faster than this goes nowhere
 STEADINESS = 0.17  # most mean change in area from frame to frame; noise and leaves have more
+DOUBTFUL = 0.04  # what is within this of that limit must travel further to count
 LEAST_STATURE = 0.6  # metres, of someone crouched
 # Someone on all fours: metres long, most lengths a second, and most of their box filled.
 # A cat is shorter and quicker, and a vehicle longer and fuller.
@@ -62,6 +63,7 @@ class Bearing:
         self._place = self._rest = complex(first.centre, first.bottom)
         self._whole, self._cut = _Shape(), _Shape()
         self._jitter = self._travelled = 0.0
+        self._area = first.area
 
     def observe(self, seen: Silhouette) -> None:
         """Take in a silhouette that was measured, and not predicted."""
@@ -74,8 +76,11 @@ class Bearing:
         shape.size += size
         shape.fill += seen.area / (width * height) if width < FLAT * height else 0
         shape.bottom += seen.bottom
-        if Flaw.OVERLAPPED not in (seen.flaw, last.flaw):  # in a group the area is a guess
-            self._jitter += abs(seen.area - last.area) / max(seen.area, last.area) - STEADINESS
+        area = seen.area  # in a group that is a guess, and the group's own says more
+        if seen.flaw is Flaw.OVERLAPPED:
+            area = float(np.sum(seen.runs[:, 2] - seen.runs[:, 1]))
+        self._jitter += abs(area - self._area) / max(area, self._area) - STEADINESS
+        self._area = area
 
         elapsed = seen.time - last.time
         pull = elapsed / (POSITION_MEMORY + elapsed)
@@ -86,11 +91,18 @@ class Bearing:
             self._rest, self.moved_at = self._place, seen.time
             self._travelled += sizes
 
+    @property
+    def stands(self) -> bool:
+        """Whether it is upright and steady, as a person is before they have gone anywhere."""
+        return self._jitter <= 0 and self._whole.upright > 0.6 * self._whole.count
+
     def is_person(self, ruler: Ruler, walks: bool) -> bool:
         """`walks` says that a gait has been found."""
         # A car that enters the picture is tall and thin, so whole views count if there are any.
         shape = self._whole if self._whole.count >= 3 else self._cut
         if not (self.moved_at or walks) or not shape.count or self._jitter > 0:
+            return False
+        if self._jitter > -DOUBTFUL * shape.count and self._travelled < 3 * TRAVEL:
             return False
         size = shape.size / shape.count
         scale = ruler.at(shape.bottom / shape.count) if shape is self._whole else None

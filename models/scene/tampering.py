@@ -8,7 +8,8 @@ from thermogait.models.arrays import Floats, Pixels
 UNRELATED = 0.4
 # A shift of the model that cuts the misses to this share means that the camera moved.
 BETTER_SHIFTED = 0.75
-SHIFTS = [(down, right) for down in (-3, 0, 3) for right in (-3, 0, 3) if down or right]
+STEPS = (2, 5, 12, 28)  # pixels; a shift that is only roughly right still helps
+WAYS = [(down, right) for down in (-1, 0, 1) for right in (-1, 0, 1) if down or right]
 
 
 def variety(picture: Floats | Pixels) -> float:
@@ -17,15 +18,22 @@ def variety(picture: Floats | Pixels) -> float:
     return float(high - low) / 2
 
 
-def view_changed(frame: Pixels, expected: Floats) -> bool:
+def view_changed(frame: Pixels, expected: Floats, noise: float) -> bool:
     rows, columns = frame.shape
-    seen = frame[3 : rows - 3 : 5, 3 : columns - 3 : 5]
+    steps = [step for step in STEPS if 4 * step < min(rows, columns)]
+    edge, stride = steps[-1], max(min(rows, columns) // 32, 1)
+    seen = frame[edge : rows - edge : stride, edge : columns - edge : stride]
 
     def miss(down: int, right: int) -> float:
-        moved = expected[3 + down : rows - 3 + down : 5, 3 + right : columns - 3 + right : 5]
-        return float(np.quantile(abs(seen - moved), 0.3))  # which even a near body leaves alone
+        moved = expected[edge + down :: stride, edge + right :: stride][
+            : len(seen), : seen.shape[1]
+        ]
+        misses = abs(seen - moved).ravel()
+        low = len(misses) * 3 // 10  # a quantile that even a near body leaves alone
+        return float(np.partition(misses, low)[low])
 
     here = miss(0, 0)
-    if here > UNRELATED * variety(expected):
+    if here > max(UNRELATED * variety(expected), 3 * noise):
         return True
-    return any(miss(*shift) < BETTER_SHIFTED * here for shift in SHIFTS)
+    shifted = (miss(step * down, step * right) for step in steps for down, right in WAYS)
+    return any(each < BETTER_SHIFTED * here for each in shifted)

@@ -126,7 +126,9 @@ class Track:
     def could_be(self, seen: Silhouette, heads: list[list[float]]) -> bool:
         """Whether close heads on a body of the usual bulk are one head and, say, a raised hand."""
         close = heads[-1][0] - heads[0][0] < 0.25 * self.height
-        return self.sized and close and seen.area < 1.25 * self.alone.area
+        return (
+            self.sized and close and seen.area < min(1.25 * self.alone.area, 0.24 * self.height**2)
+        )
 
     def misfits(self, seen: Silhouette) -> bool:
         """Whether the body has suddenly changed size, as it does for a moment when it meets or

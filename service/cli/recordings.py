@@ -1,5 +1,6 @@
 """`identify` and `track`."""
 
+import sys
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -41,11 +42,14 @@ def identify(
         for done, source in enumerate(sources):
             recording = Recording(source, view, described.silhouettes, partial(advance, done))
             with failures.noted():
+                verdict = None
                 for evidence, verdict in recording.verdicts(judge.matcher):
                     decision = judge.describe(camera, evidence, verdict)
                     decision |= {"file": source, "candidates": judge.candidates(verdict)}
                     when = f"{evidence.first_seen:.1f}-{evidence.last_seen:.1f} s"
                     emit(decision, as_json, f"{source}  {when:13}  {decision_text(decision)}")
+                if verdict is None:
+                    _nobody_in(source, as_json)
     failures.exit()
 
 
@@ -103,7 +107,7 @@ def _follow(
     recording: "Recording", masks: Path | None, as_json: bool, keep: bool
 ) -> "list[Passage]":
     """Print each track as it ends."""
-    kept = []
+    kept, record = [], None
     for count, (tracker, frame, _) in enumerate(recording.play(keep=True)):
         if masks and frame:
             from thermogait.service.drawing import write_mask
@@ -114,7 +118,15 @@ def _follow(
             record = _track_record(recording.source, passage)
             emit(record, as_json, _track_text(record))
             kept += [passage] if keep else []
+    if record is None:
+        _nobody_in(recording.source, as_json)
     return kept
+
+
+def _nobody_in(source: str, as_json: bool) -> None:
+    """Only for a person at a terminal; to a program, an empty scene says nothing."""
+    if sys.stderr.isatty() and not as_json:
+        note(f"{source}: nobody seen. If someone is there, check rotate and ignore.")
 
 
 def _track_record(source: str, passage: "Passage") -> dict[str, Any]:

@@ -84,11 +84,13 @@ class Streams:
         frame = np.ndarray(header.shape, header.dtype, pixels)
         self._report(stream, stream.tracker.step(frame, header.time))
         self._counts["frames_processed", camera] += 1
-        if stream.tracker.tampered:
+        if how := stream.tracker.tampered:
             self._counts["camera_tampered", camera] += 1
             at = header.origin + header.unix_offset + header.time
             self._outbox.put(
-                wire.CameraReport(kind="camera_tampered", key=str(ULID()), camera=camera, at=at)
+                wire.CameraReport(
+                    kind="camera_tampered", key=str(ULID()), camera=camera, at=at, reason=how
+                )
             )
 
     def acknowledge(self, receipt: wire.Receipt) -> None:

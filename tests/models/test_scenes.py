@@ -3,10 +3,13 @@
 import itertools
 import os
 
+import av
 import numpy as np
 import pytest
 
 from support import LEVEL, film, follow
+from thermogait.drivers.protocol import Hints
+from thermogait.drivers.sources import read_frames
 from thermogait.models.gait.gallery import Enrolled
 from thermogait.models.matcher import Matcher
 from thermogait.models.scene.geometry import Geometry, Optics
@@ -39,7 +42,7 @@ def matcher(model):
 
 @pytest.fixture
 def watch(matcher):
-    """What is said of a scene: names, reasons, "unknown" and "tampered", in order."""
+    """What is said of a scene: names, reasons, "unknown" and tampering, in order."""
 
     def said(frames, optics=LEVEL.optics, zones=None):
         tracker, out = None, []
@@ -54,7 +57,7 @@ def watch(matcher):
         for time, frame in frames:
             tracker = tracker or Tracker(optics, frame.shape, zones)
             judge(tracker.step(frame, time))
-            out += ["tampered"] * tracker.tampered
+            out += [tracker.tampered] if tracker.tampered else []
         judge(tracker.finish())
         return out
 
@@ -119,17 +122,27 @@ def test_a_parked_car_becomes_scenery_and_leaves_no_ghost(watch):
     assert watch(film([parked, walk(start=20), walk(2, start=35)], fps=12)) == ["1", "2"]
 
 
-@pytest.mark.parametrize(
-    "fault",
-    [
-        lambda frames: faults.knocked(frames, 2, 4),
-        lambda frames: faults.knocked(frames, 2, 60),
-        lambda frames: faults.covered(frames, 2, 7),
-    ],
-    ids=["knocked", "turned", "covered"],
-)
-def test_tampering_is_reported_once_and_the_scene_is_soon_learnt(watch, fault):
-    assert watch(fault(film([walk(route=Route(-0.7, 7, 90, 4), start=8)]))) == ["tampered", "1"]
+@pytest.mark.parametrize("pixels", [2, 4, 8, 15, 25, 60, None])
+def test_tampering_is_reported_once_and_the_scene_is_soon_learnt(watch, pixels):
+    frames = film([walk(route=Route(-0.7, 7, 90, 4), start=8)])
+    spoilt = faults.knocked(frames, 2, pixels) if pixels else faults.covered(frames, 2, 7)
+    assert watch(spoilt) == ["moved" if pixels else "covered", "1"]
+
+
+@pytest.mark.parametrize("black_hot", [False, True])
+def test_people_are_named_through_h264(watch, tmp_path, black_hot):
+    with av.open(tmp_path / "clip.mp4", "w") as file:
+        stream = file.add_stream("libx264", 30, width=320, height=240)
+        for _, frame in film([walk(2), walk(1, Route(0, 7, 270, 7.5), 10)]):
+            grey = np.uint8(np.clip((frame - 28100.0) / 10, 0, 255))
+            file.mux(
+                stream.encode(av.VideoFrame.from_ndarray(~grey if black_hot else grey, "gray"))
+            )
+        file.mux(stream.encode())
+    assert watch(frame[::-1] for frame in read_frames(str(tmp_path / "clip.mp4"), Hints())) == [
+        "2",
+        "1",
+    ]
 
 
 def test_a_blank_start_or_a_blank_shutter_is_not_tampering(watch):
