@@ -1,6 +1,8 @@
 """What is gathered along one track, and when it is worth reporting."""
 
 from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
 
 from ulid import ULID
 
@@ -16,21 +18,28 @@ from thermogait.models.scene.zones import Zones, standing_in
 RECHECK = 0.2  # seconds between asking whether a track has shown itself to be a person
 
 
-class Passage:
-    """With `keep`, all silhouettes and periods are kept; otherwise memory stays constant."""
+@dataclass(frozen=True)
+class Setting:
+    """What all of one camera's passages share."""
 
-    def __init__(
-        self, track: Track, geometry: Geometry, ruler: Ruler, zones: Zones, keep: bool
-    ) -> None:
-        self.id, self.track, self.geometry = str(ULID()), track, geometry
+    geometry: Geometry
+    ruler: Ruler
+    zones: Zones
+    restless: Callable[[Box], bool]  # whether the scene itself keeps moving there
+    keep: bool  # all silhouettes and periods; otherwise memory stays constant
+
+
+class Passage:
+    def __init__(self, track: Track, setting: Setting) -> None:
+        self.id, self.track, self.geometry = str(ULID()), track, setting.geometry
         self.periods: list[Period] = []
         self.silhouettes: list[Silhouette] = []
         self.flaws: Counter[Flaw | None] = Counter()
         self.entered: list[str] = []
         self.bearing = Bearing(track.latest)
         self.is_person = self.decided = False
-        self._cutter: PeriodCutter | None = PeriodCutter(geometry)  # None once it is sealed
-        self._ruler, self._zones, self._keep = ruler, zones, keep
+        self._cutter: PeriodCutter | None = PeriodCutter(self.geometry)  # None once it is sealed
+        self._setting = setting
         self._reported, self._checked_at = (0, False), track.first_seen
 
     @property
@@ -49,16 +58,16 @@ class Passage:
         if self._cutter is None and seen.flaw is None:
             seen = seen._replace(flaw=Flaw.OVERLAPPED)
         self.flaws[seen.flaw] += 1
-        if self._keep:
+        if self._setting.keep:
             self.silhouettes.append(seen)
-        if self._cutter and not seen.flaw and (self._keep or len(self.periods) < LOOKS[-1]):
+        if self._cutter and not seen.flaw and (self._setting.keep or len(self.periods) < LOOKS[-1]):
             self._gather(self._cutter.add(seen))
         if seen.time - self._checked_at < RECHECK:
             return None
         self._checked_at = seen.time
         lingering = seen.time - self.track.first_seen >= LINGERING
         # A decision lists the zones entered, so it waits while there are more to enter.
-        waiting = len(self.entered) < len(self._zones.named) and not lingering
+        waiting = len(self.entered) < len(self._setting.zones.named) and not lingering
         reached = (0 if waiting else sum(len(self.periods) >= look for look in LOOKS), lingering)
         self._judge_personhood()
         if reached == self._reported or not self.is_person:
@@ -100,10 +109,10 @@ class Passage:
 
     def _place(self, seen: Silhouette) -> Silhouette:
         size = self.geometry.rows, self.geometry.columns
-        for name, polygon in self._zones.named.items():
+        for name, polygon in self._setting.zones.named.items():
             if name not in self.entered and standing_in(polygon, seen, *size):
                 self.entered.append(name)
-        for polygon in self._zones.ignored:
+        for polygon in self._setting.zones.ignored:
             if standing_in(polygon, seen, *size):
                 return seen._replace(flaw=Flaw.IGNORED)
         return seen
@@ -113,11 +122,13 @@ class Passage:
             self.periods += periods
             self._checked_at = -RECHECK
             if self.is_person and not self.track.placed.flaw:
-                self._ruler.learn(self.track.placed)
+                self._setting.ruler.learn(self.track.placed)
 
     def _judge_personhood(self) -> None:
-        self.is_person = self.track.settled and self.bearing.is_person(
-            self._ruler, bool(self.periods)
+        setting, track, bearing = self._setting, self.track, self.bearing
+        likely = track.settled and bearing.is_person(setting.ruler, bool(self.periods))
+        self.is_person = likely and (
+            self.is_person or bearing.went_far or not setting.restless(track.placed.box)
         )
 
     def _evidence(self, now: float, ended: bool) -> Evidence:

@@ -6,7 +6,7 @@ import numpy as np
 
 from thermogait.models.arrays import Pixels, Runs
 from thermogait.models.evidence import Evidence
-from thermogait.models.passage import Passage
+from thermogait.models.passage import Passage, Setting
 from thermogait.models.scene.foreground import Foreground
 from thermogait.models.scene.geometry import Geometry, Optics
 from thermogait.models.scene.personhood import Ruler
@@ -37,7 +37,9 @@ class Tracker:
         self.foreground: Runs = np.empty((0, 3), np.int16)  # of the latest frame
         self._finder = RunFinder(*shape) if silhouettes else None
         self._scene, self._tracks = Foreground(self._people), Tracks(*shape)
-        self._ruler, self._zones, self._keep = Ruler(self.geometry), zones or Zones(), keep
+        self._setting = Setting(
+            self.geometry, Ruler(self.geometry), zones or Zones(), self._scene.restless, keep
+        )
         self._finished: list[Passage] = []
         self._time = 0.0
 
@@ -56,9 +58,7 @@ class Tracker:
         news = self._close(self._tracks.update(runs, time))
         for track in self._tracks.open:
             if track not in self.passages:
-                self.passages[track] = Passage(
-                    track, self.geometry, self._ruler, self._zones, self._keep
-                )
+                self.passages[track] = Passage(track, self._setting)
         for track, passage in self.passages.items():
             while track.hosts and track.settled:  # their silhouettes so far were of two people
                 if host := self.passages.get(track.hosts.pop()):
@@ -112,7 +112,7 @@ class Tracker:
             passage = self.passages.pop(track)
             if evidence := passage.close(self._time):
                 news.append(evidence)
-                if self._keep:
+                if self._setting.keep:
                     self._finished.append(passage)
         return news
 

@@ -24,6 +24,7 @@ EAGER_LESSONS = 8
 PATIENCE = 50
 # Factor on a pixel's noise each time that it flickers, so that swaying leaves fade from view.
 FLICKER = 1.25
+RESTLESS = 2.0  # times the usual noise
 SHELTER = 0.2  # share of the usual pace at which the scene is learnt around a person
 KEENNESS = 0.55  # share of the threshold that holds around a person, whose coat may be faint
 CLIPPED = 8  # counts from either end of 8 bits, within which compression leaves a clipped pixel
@@ -54,6 +55,12 @@ class Background:
         )  # fmt: skip
         trim_halo(self.contrast, self._differs, self._busy, self._mask)
         return self._finder.find(self._mask, self._busy)
+
+    def restless(self, box: Box) -> bool:
+        """Whether much of the box has been flickering, as leaves and water do."""
+        left, top, right, bottom = (max(int(side), 0) for side in box)
+        noise = self._noise[top:bottom, left:right]
+        return bool(np.count_nonzero(noise > RESTLESS * self.floor) > 0.25 * noise.size)
 
     def wants_lesson(self, time: float) -> bool:
         return time - self._taught_at >= LESSON_INTERVAL or self._lessons < EAGER_LESSONS

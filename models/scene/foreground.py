@@ -16,7 +16,7 @@ from thermogait.models.scene.illusions import (
     unlabel_reflections,
 )
 from thermogait.models.scene.levels import fit_levels
-from thermogait.models.scene.silhouette import Box
+from thermogait.models.scene.silhouette import LEAST_HEIGHT, Box
 from thermogait.models.scene.tampering import variety, view_changed
 
 LONGEST_PAUSE = 3.2  # seconds for which a shutter may freeze or blank the picture
@@ -39,6 +39,7 @@ class Foreground:
         self._people = people
         self._background: Background | None = None
         self._previous: Pixels = np.empty((0, 0), np.uint8)
+        self._occupied = False  # whether the latest frame had anything in it
         self._smear = self._smeared_at = 0.0
         self._live_at = 0.0  # when a frame last showed the scene afresh
 
@@ -50,8 +51,8 @@ class Foreground:
             return self._start_over(frame, time)
         patient = time - self._live_at < LONGEST_PAUSE
         frozen = identical(frame, previous)
-        # Compressed video of a still scene repeats its frames too, and there time must pass.
-        if frozen and patient and any(self._people()):
+        # Compressed video of an empty scene repeats its frames too, and there time must pass.
+        if frozen and patient and self._occupied:
             return None
         gain, offset, miss = fit_levels(frame, background.mean)
         if gain < SUSPICIOUS_GAIN or miss > SUSPICIOUS_MISS * gain * background.floor:
@@ -79,6 +80,7 @@ class Foreground:
         lesson = background.wants_lesson(time) and not frozen
         if lesson:
             background.learn(frame, time, gain, offset, self._people())
+        self._occupied = len(runs) >= LEAST_HEIGHT // 2
         if len(runs) < 4:
             return runs[:0]
         labels, pieces = label_pieces(runs)
@@ -92,6 +94,9 @@ class Foreground:
         unlabel_reflections(runs, labels, pieces, background.contrast)
         bridge_coats(runs, labels, pieces, background.contrast, gain * background.floor)
         return runs.compress(labels >= 0, axis=0)
+
+    def restless(self, box: Box) -> bool:
+        return self._background is not None and self._background.restless(box)
 
     def _start_over(self, frame: Pixels, time: float) -> Runs | None:
         self._background, self._live_at = Background(frame, time), time

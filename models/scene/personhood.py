@@ -10,6 +10,7 @@ from thermogait.models.scene.silhouette import Flaw, Silhouette
 
 UPRIGHT = 1.1  # least height over width; the longest stride has about 1.3
 LEAST_SIZE = 20  # pixels along the longer side
+LEAST_TIME = 0.5  # seconds in view
 TRAVEL = 0.25  # sizes by which a body must shift, for good, to have moved
 POSITION_MEMORY = 0.8  # seconds; swaying faster than this goes nowhere
 STEADINESS = 0.17  # most mean change in area from frame to frame; noise and leaves have more
@@ -96,6 +97,11 @@ class Bearing:
         """Whether it is upright and steady, as a person is before they have gone anywhere."""
         return self._jitter <= 0 and self._whole.upright > 0.6 * self._whole.count
 
+    @property
+    def went_far(self) -> bool:
+        """Further than anything sways."""
+        return abs(self._last.centre - self._first.centre) > self._last.bottom - self._last.top
+
     def is_person(self, ruler: Ruler, walks: bool) -> bool:
         """`walks` says that a gait has been found."""
         # A car that enters the picture is tall and thin, so whole views count if there are any.
@@ -106,11 +112,11 @@ class Bearing:
             return False
         size = shape.size / shape.count
         scale = ruler.at(shape.bottom / shape.count) if shape is self._whole else None
-        if size < LEAST_SIZE:
+        seconds = self._last.time - self._first.time
+        if size < LEAST_SIZE or seconds < LEAST_TIME:
             return False
         if walks or shape.upright > (0.4 if shape is self._whole else 0.8) * shape.count:
             return scale is None or size * scale >= LEAST_STATURE
-        seconds = self._last.time - self._first.time
         if shape is self._cut or seconds < 1 or shape.fill > CRAWLER_FILL * shape.count:
             return False
         if scale is None:
