@@ -64,13 +64,13 @@ class Bearing:
         self._place = self._rest = complex(first.centre, first.bottom)
         self._whole, self._cut = _Shape(), _Shape()
         self._jitter = self._travelled = 0.0
-        self._area = first.area
+        self._area, self._tallest = first.area, 0.0
 
     def observe(self, seen: Silhouette) -> None:
         """Take in a silhouette that was measured, and not predicted."""
         last, self._last = self._last, seen
         width, height = seen.right - seen.left, seen.bottom - seen.top
-        size = max(width, height)
+        size, self._tallest = max(width, height), max(self._tallest, height)
         shape = self._cut if seen.flaw is Flaw.CUT_OFF else self._whole
         shape.count += 1
         shape.upright += height > UPRIGHT * width
@@ -100,7 +100,7 @@ class Bearing:
     @property
     def went_far(self) -> bool:
         """Further than anything sways."""
-        return abs(self._last.centre - self._first.centre) > self._last.bottom - self._last.top
+        return abs(self._last.centre - self._first.centre) > self._tallest
 
     def is_person(self, ruler: Ruler, walks: bool) -> bool:
         """`walks` says that a gait has been found."""
