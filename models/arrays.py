@@ -7,7 +7,6 @@ from numpy.typing import NDArray
 
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Ints: TypeAlias = NDArray[np.integer[Any]]
-Complexes: TypeAlias = NDArray[np.complexfloating[Any, Any]]
 
 Pixels: TypeAlias = NDArray[np.unsignedinteger[Any]]
 """One picture, (rows, columns), of 8 or 16 bits. As a mask, non-zero is foreground."""

@@ -59,6 +59,7 @@ class Tracker:
         for track in self._tracks.open:
             if track not in self.passages:
                 self.passages[track] = Passage(track, self._setting)
+        ghosts = self._scene.ghosts.tolist()
         for track, passage in self.passages.items():
             while track.hosts and track.settled:  # their silhouettes so far were of two people
                 if host := self.passages.get(track.hosts.pop()):
@@ -67,7 +68,7 @@ class Tracker:
                 self._keep_apart(track)
             if track.latest.time == time and (evidence := passage.follow()):
                 news.append(evidence)
-            for left, top, right, bottom, area in self._scene.ghosts.tolist():
+            for left, top, right, bottom, area in ghosts:
                 if area > GHOST_SHARE * track.placed.area:
                     passage.shed_ghost((left, top, right, bottom))
         return news
