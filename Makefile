@@ -27,7 +27,7 @@ lint: install
 	$(BIN)/lint-imports
 
 benchmark: install
-	$(BIN)/python tests/benchmarks/run.py
+	PYTHONPATH=tests $(BIN)/python -m benchmarks.run $(ONLY)
 
 model: install
 	$(BIN)/thermogait train gait --out models/gait/view_model.npz

@@ -6,20 +6,31 @@ from pathlib import Path
 
 import numpy as np
 
-from thermogait.drivers.protocol import Driver, Frame, Hints, SourceError
+from thermogait.drivers.address import scheme_of
+from thermogait.drivers.protocol import READ_TIMEOUT, Driver, Frame, Hints, LiveDriver, SourceError
+from thermogait.drivers.watch import Watch
+from thermogait.models.arrays import Pixels
 
-READ_TIMEOUT = 4.0  # seconds; a shutter click may hold frames back for up to 3
+PLUGINS = "thermogait.cameras"  # the entry points that drivers have, ours too, named by scheme
 
 
 def open_source(source: str, hints: Hints) -> Driver:
-    scheme, is_url, _ = source.partition("://")
-    if is_url and scheme == "sim":
-        from thermogait.drivers.simulated import SimulatedDriver
+    scheme = scheme_of(source)
+    return _open_url(scheme, source, hints) if scheme else _open_path(Path(source), hints)
 
-        return SimulatedDriver(source, hints)
-    if is_url:
-        raise SourceError(f"there is no driver for {scheme}://. Use a file, a folder or sim://")
-    path = Path(source)
+
+def _open_url(scheme: str, url: str, hints: Hints) -> Driver:
+    from importlib.metadata import entry_points
+
+    known = entry_points(group=PLUGINS)
+    if scheme not in known.names:
+        others = ", ".join(f"{name}://" for name in sorted(known.names))
+        raise SourceError(f"there is no driver for {scheme}://. Use a file, a folder, {others}")
+    driver: Driver = known[scheme].load()(url, hints)
+    return driver
+
+
+def _open_path(path: Path, hints: Hints) -> Driver:
     if path.is_dir():
         from thermogait.drivers.folder import FolderDriver
 
@@ -44,28 +55,40 @@ def open_source(source: str, hints: Hints) -> Driver:
 
 
 def read_frames(
-    source: str, hints: Hints, opened: Callable[[Driver], object] = lambda _: None
+    source: str,
+    hints: Hints,
+    opened: Callable[[Driver], object] = lambda _: None,
+    watch: Watch | None = None,
 ) -> Generator[Frame, None, None]:
     """A source's frames, all of one size and depth, as fast as they come. Raises SourceError."""
     try:
         with closing(open_source(source, hints)) as driver:
             opened(driver)
-            frame = driver.read(READ_TIMEOUT)
-            if frame is None:
-                return
-            shape, depth = frame.pixels.shape, frame.pixels.itemsize
-            while frame is not None:
-                if frame.pixels.shape != shape or frame.pixels.itemsize != depth:
+            if isinstance(driver, LiveDriver):
+                frames = (watch or Watch()).frames(driver)
+            else:
+                frames = iter(lambda: driver.read(READ_TIMEOUT), None)
+            first = None
+            for frame in frames:
+                form = frame.pixels.shape, frame.pixels.itemsize
+                if form != (first := first or form):
                     raise SourceError(f"its frames change in size or depth at {frame.time:.2f} s")
-                yield _upright(frame, hints) if hints.rotate or hints.flip else frame
-                frame = driver.read(READ_TIMEOUT)
+                if hints.rotate or hints.flip:
+                    frame = Frame(_upright(frame.pixels, hints), frame.time)
+                yield frame
     except OSError as error:
-        raise SourceError((error.strerror or str(error)).lower()) from error
+        raise SourceError((error.strerror or type(error).__name__).lower()) from error
 
 
-def _upright(frame: Frame, hints: Hints) -> Frame:
-    turned = np.rot90(frame.pixels, -hints.rotate // 90)
-    return Frame(np.ascontiguousarray(turned[:, ::-1] if hints.flip else turned), frame.time)
+def _upright(pixels: Pixels, hints: Hints) -> Pixels:
+    turned = np.rot90(pixels, -hints.rotate // 90)
+    return np.ascontiguousarray(turned[:, ::-1] if hints.flip else turned)
+
+
+def as_mounted(pixels: Pixels, hints: Hints) -> Pixels:
+    """An upright picture back as the camera gave it."""
+    unflipped = pixels[:, ::-1] if hints.flip else pixels
+    return np.ascontiguousarray(np.rot90(unflipped, hints.rotate // 90))
 
 
 def loop_frames(source: str, hints: Hints) -> Generator[Frame, None, None]:

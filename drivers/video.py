@@ -3,11 +3,9 @@
 from pathlib import Path
 
 import av
-import numpy as np
 
-from thermogait.drivers.palette import Palette
+from thermogait.drivers.levels import Levels
 from thermogait.drivers.protocol import Frame, Hints, SourceError, check_size
-from thermogait.models.arrays import Pixels
 
 # Seconds by which the frames may end before the file says that they do. FFmpeg reports no error
 # for a file that is cut short.
@@ -37,7 +35,7 @@ class VideoDriver:
         self._hints, self._count = hints, 0
         self._start: float | None = None
         self._time = -1.0
-        self._palette: Palette | None = None
+        self._levels = Levels(hints)
 
     def read(self, timeout: float) -> Frame | None:
         try:
@@ -46,22 +44,13 @@ class VideoDriver:
                 if time > self._time:
                     self._time = time
                     check_size((picture.height, picture.width))
-                    return Frame(self._levels(picture), time)
+                    return Frame(self._levels.of(picture), time)
         except av.FFmpegError as error:
             raise SourceError(f"it is damaged at frame {self._count} ({error.strerror})") from error
         reached = max(self._time, 0) + (0 if self._counted else self._start or 0)
         if reached < self._promised - SHORTFALL or not self._count:
             raise SourceError(f"it is cut short at {reached:.1f} s of {self._promised:.1f} s")
         return None
-
-    def _levels(self, picture: av.VideoFrame) -> Pixels:
-        if picture.format.components[0].bits > 8:
-            return np.array(picture.to_ndarray(format="gray16le"), np.uint16)
-        if self._count == 1:
-            self._palette = Palette.of(np.asarray(picture.to_ndarray(format="bgr24"), np.uint8))
-        if self._palette:
-            return self._palette.levels(np.asarray(picture.to_ndarray(format="bgr24"), np.uint8))
-        return np.array(picture.to_ndarray(format="gray"), np.uint8)
 
     def _time_of(self, picture: av.VideoFrame) -> float:
         self._count += 1

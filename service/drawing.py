@@ -3,10 +3,9 @@
 import bisect
 import math
 from collections.abc import Iterable, Sequence
-from fractions import Fraction
+from contextlib import closing
 from pathlib import Path
 
-import av
 import cv2
 import numpy as np
 
@@ -17,46 +16,28 @@ from thermogait.models.passage import Passage
 from thermogait.models.scene.runs import paint
 from thermogait.models.scene.silhouette import Flaw, Silhouette
 from thermogait.models.scene.zones import Zones
-from thermogait.service.errors import UserError
+from thermogait.service.pictures import Contrast, encoded
+from thermogait.service.video_writer import VideoWriter
 
 WIDTH = 960  # pixels that small frames are enlarged toward, so that text can be read
 # Red, green and blue.
 USED, UNUSED, ZONE, TEXT = (120, 255, 120), (255, 170, 60), (110, 190, 255), (255, 255, 255)
-MILLISECOND = Fraction(1, 1000)
 
 
 def write_mask(path: Path, foreground: Runs, shape: tuple[int, ...]) -> None:
-    path.write_bytes(
-        cv2.imencode(".png", paint(foreground, np.zeros(shape, np.uint8)))[1].tobytes()
-    )
+    path.write_bytes(encoded(paint(foreground, np.zeros(shape, np.uint8)), ".png"))
 
 
 def write_video(
     path: Path, frames: Iterable[Frame], passages: Sequence[Passage], zones: Zones
 ) -> None:
     """A period is known only after it ends, so this draws on a second reading of the frames."""
-    try:
-        with av.open(f"file:{path}", "w") as file:
-            stream = file.add_stream("libx264", options={"preset": "veryfast"})
-            stream.codec_context.time_base = MILLISECOND
-            levels = None
-            for pixels, time in frames:
-                now = np.percentile(pixels[::4, ::4], (0.5, 99.8))
-                levels = now if levels is None else levels + 0.1 * (now - levels)
-                picture = _annotate(_grey(pixels, *levels), time, passages)
-                _draw_zones(picture, zones)
-                if not stream.codec_context.is_open:
-                    stream.height, stream.width = picture.shape[:2]
-                frame = av.VideoFrame.from_ndarray(np.asarray(picture, np.uint8), "rgb24")
-                frame.pts, frame.time_base = round(time / MILLISECOND), MILLISECOND
-                file.mux(stream.encode(frame))
-            file.mux(stream.encode())
-    except av.FFmpegError as error:
-        raise UserError(f"Cannot write {path}: {error.strerror}.") from error
-
-
-def _grey(pixels: Pixels, low: float, high: float) -> Pixels:
-    return np.asarray(np.clip(20 + (pixels - low) * (190 / max(high - low, 1)), 0, 255), np.uint8)
+    contrast = Contrast()
+    with closing(VideoWriter(path, "libx264", "yuv420p", preset="veryfast")) as video:
+        for pixels, time in frames:
+            picture = _annotate(contrast.grey(pixels), time, passages)
+            _draw_zones(picture, zones)
+            video.write(picture, time)
 
 
 def _annotate(grey: Pixels, time: float, passages: Sequence[Passage]) -> Pixels:

@@ -27,13 +27,10 @@ ENOUGH_WALKS = 2
 
 def walks_in(recording: Recording, model: ViewModel) -> list[RecordedWalk]:
     """The walks of the one person whom the recording shows."""
-    passages = recording.passages()
-    largest = max(map(_area, passages), default=0)
-    # Small patches of noise come and go in real recordings; a small walker still has a gait.
-    passages = [p for p in passages if _area(p) > largest / (8 if p.periods else 2)]
+    passages = people_among(recording.passages())
     walked = [passage for passage in passages if passage.periods]
     for one, other in itertools.pairwise(sorted(passages, key=lambda p: p.track.first_seen)):
-        if min(one.track.latest.time, other.track.latest.time) > other.track.first_seen + TOGETHER:
+        if together(one, other):
             raise UserError(
                 f"{recording.source}: it shows two walkers at once, from "
                 f"{other.track.first_seen:.1f} s. Use a clip of one."
@@ -52,8 +49,19 @@ def walks_in(recording: Recording, model: ViewModel) -> list[RecordedWalk]:
     return [passage.recorded() for passage in walked]
 
 
+def people_among(passages: Sequence[Passage]) -> list[Passage]:
+    """Small patches of noise come and go in real recordings; a small walker still has a gait."""
+    largest = max(map(_area, passages), default=0)
+    return [p for p in passages if _area(p) > largest / (8 if p.periods else 2)]
+
+
+def together(one: Passage, other: Passage) -> bool:
+    began = max(one.track.first_seen, other.track.first_seen)
+    return min(one.track.latest.time, other.track.latest.time) > began + TOGETHER
+
+
 def _area(passage: Passage) -> float:
-    return sum(seen.area for seen in passage.silhouettes) / len(passage.silhouettes)
+    return sum(seen.area for seen in passage.silhouettes) / max(len(passage.silhouettes), 1)
 
 
 @dataclass(frozen=True)

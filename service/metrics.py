@@ -19,13 +19,17 @@ PREFIX = "thermogait_"
 COUNTERS = {
     "frames_captured": ("Frames read from the camera", ("camera",)),
     "frames_processed": ("Frames that the tracker looked at", ("camera",)),
-    "frames_dropped": ("Frames that the tracker was too slow for", ("camera", "reason")),
+    "frames_dropped": (
+        "Frames that came broken, or that we were too slow for",
+        ("camera", "reason"),
+    ),
     "camera_tampered": ("Times that the camera was turned or covered", ("camera",)),
     "decisions": ("Tracks decided", ("camera", "decision")),
     "process_restarts": ("Processes that the supervisor replaced", ("role",)),
     "reports_lost": ("Reports given up while the matcher was away for very long", ()),
     "store_errors": ("Times that the matcher could not use the database", ()),
 }
+DROP_REASONS = ("late", "queue_full", "incomplete")
 LATENCY_BOUNDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, math.inf)
 
 
@@ -67,5 +71,5 @@ def _expected(status: Status) -> Iterator[tuple[str, ...]]:
             (name, camera.name)
             for name in ("frames_captured", "frames_processed", "camera_tampered")
         )
-        yield from (("frames_dropped", camera.name, why) for why in ("late", "queue_full"))
+        yield from (("frames_dropped", camera.name, why) for why in DROP_REASONS)
         yield from (("decisions", camera.name, decision) for decision in DECISIONS)

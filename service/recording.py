@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from thermogait.drivers.address import is_live, shown
 from thermogait.drivers.protocol import ENDLESS, Driver, Frame, MissingRateError, SourceError
 from thermogait.drivers.sources import read_frames
 from thermogait.models.evidence import Evidence
@@ -31,6 +32,11 @@ class Recording:
                 raise SourceError("it never ends. Add a number of walks, such as walks=2")
             lengths.append(driver.length)
 
+        if is_live(self.source):
+            raise UsageError(
+                f"{shown(self.source)} is a live camera, and this command reads recordings. "
+                "Make one with `thermogait record`."
+            )
         try:
             for count, frame in enumerate(read_frames(self.source, self.view.hints(), opened)):
                 yield frame
@@ -38,7 +44,7 @@ class Recording:
                     self.report(min(count / lengths[0], 1))
         except SourceError as error:
             kind = UsageError if isinstance(error, MissingRateError) else UserError
-            raise kind(f"{self.source}: {error}.") from error
+            raise kind(f"{shown(self.source)}: {error}.") from error
 
     def play(self, keep: bool = False) -> Iterator[tuple[Tracker, Frame | None, list[Evidence]]]:
         """Each frame with the evidence that it brought; last, with no frame, that of open tracks.

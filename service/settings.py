@@ -4,13 +4,22 @@ import difflib
 import ipaddress
 import itertools
 import tomllib
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
-from pydantic import AfterValidator, BaseModel, Field, StringConstraints, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    Field,
+    StringConstraints,
+    ValidationError,
+    model_validator,
+)
 
+from thermogait.drivers.usb_models import model_at
 from thermogait.service.errors import UsageError
 
 if TYPE_CHECKING:
@@ -96,9 +105,8 @@ class View(Section):
     ignore: Annotated[list[Polygon], Field(max_length=MOST_ZONES)] = []
 
     def hints(self) -> "Hints":
-        from thermogait.drivers.protocol import (
-            Hints,
-        )  # brings NumPy, which `status` must not wait for
+        # These bring NumPy, which `status` must not wait for.
+        from thermogait.drivers.protocol import Hints
         from thermogait.models.scene.geometry import Optics
 
         return Hints(
@@ -121,6 +129,18 @@ class View(Section):
 class Camera(View):
     source: Text
     loop: bool = False
+    password_file: Path | None = None
+    transport: Literal["tcp", "udp"] = "tcp"
+
+    @model_validator(mode="after")
+    def _known_lens(self) -> Self:
+        model = model_at(self.source)
+        if model and "hfov" not in self.model_fields_set:
+            self.hfov = model.field_of_view(sideways=self.rotate % 180 != 0) or self.hfov
+        return self
+
+    def hints(self) -> "Hints":
+        return replace(super().hints(), password_file=self.password_file, transport=self.transport)
 
 
 class Settings(Section):

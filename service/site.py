@@ -8,11 +8,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO
 
-from thermogait.service import settings
+from thermogait.drivers.address import shown
 from thermogait.service.errors import UsageError, UserError
+from thermogait.service.settings import Camera, Settings, load
 from thermogait.service.store.database import Database
 
-SETTINGS, DATABASE, RUN = "site.toml", "site.db", "run"
+SETTINGS, DATABASE, RUN, SECRETS = "site.toml", "site.db", "run", "secrets"
 
 
 @dataclass(frozen=True)
@@ -39,20 +40,27 @@ class Site:
         folder.mkdir(parents=True, exist_ok=True)
         site = cls(folder.resolve())
         site.database().close()
+        (folder / SECRETS).mkdir(mode=0o700, exist_ok=True)
         with (folder / ".gitignore").open("a") as ignored:
-            ignored.write(f"\n/{DATABASE}*\n/{RUN}/\n")
+            ignored.write(f"\n/{DATABASE}*\n/{RUN}/\n/{SECRETS}/\n")
         template = Path(__file__).with_name(SETTINGS).read_text()
         text = template.format(purpose=json.dumps(purpose, ensure_ascii=False))
         (folder / SETTINGS).write_text(text, "utf-8")
         return site
 
     @cached_property
-    def settings(self) -> settings.Settings:
-        return settings.load(self.folder / SETTINGS)
+    def settings(self) -> Settings:
+        return load(self.folder / SETTINGS)
 
     @property
     def name(self) -> str:
         return self.settings.name or self.folder.name
+
+    def camera(self, name: str) -> Camera:
+        if name not in self.settings.cameras:
+            names = ", ".join(self.settings.cameras) or "none"
+            raise UsageError(f"There is no camera {shown(name)!r}. The site has: {names}.")
+        return self.settings.cameras[name]
 
     def database(self) -> Database:
         return Database(self.folder / DATABASE)

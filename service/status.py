@@ -6,14 +6,12 @@ from contextlib import suppress
 import zmq
 
 from thermogait.service import wire
-from thermogait.service.site import Site
 
 PATIENCE = 250  # milliseconds
 
 
-def ask(site: Site) -> wire.Status | None:
-    """None if the service is not running."""
-    site.enter()
+def ask() -> wire.Status | None:
+    """Of the site that has been entered. None if the service is not running."""
     if _listening(wire.STATUS):
         with zmq.Context() as context, context.socket(zmq.REQ) as console:
             console.linger = 0

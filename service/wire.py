@@ -12,7 +12,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, TypeAdapter
 
-FRAMES = "ipc://run/frames-{shard}"  # capture's XPUB; one tracker subscribes
+FRAMES = "ipc://run/frames-{shard}"  # capture's XPUB; for one tracker, and any tap
 REPORTS = "ipc://run/reports"  # the matcher's ROUTER
 CONSOLE_PULSE = "ipc://run/console-pulse"  # SUB, for heartbeats
 SUPERVISOR_PULSE = "ipc://run/supervisor-pulse"  # the same
@@ -24,6 +24,10 @@ def frames_queued(cameras: int) -> int:
     return 32 + 8 * cameras
 
 
+def frames_topic(camera: str) -> bytes:
+    return f"{camera}/".encode()
+
+
 class Message(BaseModel, allow_inf_nan=False):
     version: Literal[1] = 1
 
@@ -32,7 +36,7 @@ class Message(BaseModel, allow_inf_nan=False):
 
 
 class FrameHeader(Message):
-    """Its topic is the camera, and its array the pixels."""
+    """Its topic is the camera and a slash, and its array the pixels."""
 
     kind: Literal["frame"] = "frame"
     camera: str
@@ -40,9 +44,11 @@ class FrameHeader(Message):
     number: int  # from 0 in each stream
     time: float  # seconds since the stream began
     origin: float  # when it began, on the monotonic clock
+    read_at: float  # when we had it, on the same clock
     unix_offset: float  # Unix time less monotonic time
     shape: tuple[int, int]
     dtype: Literal["uint8", "uint16"]
+    kelvin: float | None = None  # what one count stands for, if counts are temperatures
 
 
 class StreamEnd(Message):

@@ -4,10 +4,15 @@ import shutil
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 os.environ.pop("THERMOGAIT_SITE", None)
 
+from isolation import leave_the_network
+
+leave_the_network()  # before any library starts a thread
+
 import numpy as np
 import pytest
 from hypothesis import settings
 
+from peers import RtspServer
 from support import simulated, thermogait
 from thermogait.models.gait.view_model import ViewModel
 
@@ -48,3 +53,11 @@ def enrolled_once(tmp_path_factory, clips):
 def site(tmp_path, enrolled_once):
     """A site of the test's own, with ana and ben enrolled."""
     return shutil.copytree(enrolled_once, tmp_path / "site")
+
+
+@pytest.fixture
+def rtsp(tmp_path):
+    with RtspServer(tmp_path) as server:
+        yield server
+        server.recover()
+        server.hide()

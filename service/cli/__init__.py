@@ -7,8 +7,10 @@ from collections.abc import Callable
 
 import typer
 
+from thermogait.drivers.address import shown
 from thermogait.service.cli import (
     accuracy,
+    cameras,
     demo,
     enroll,
     events,
@@ -32,22 +34,16 @@ def _group(text: str) -> typer.Typer:
     )
 
 
-app = _group("Tells who of a site's enrolled people walks past a thermal camera.")
-COMMANDS: dict[str, list[Callable[..., None]]] = {
-    EVERY_DAY: [
-        demo.demo,
-        running.run,
-        running.status,
-        events.events,
-        enroll.enroll,
-        recordings.identify,
-    ],
-    SETTING_UP: [site.init, recordings.track],
-    MEASURING: [accuracy.evaluate, accuracy.study],
-}
-for panel, commands in COMMANDS.items():
+def _add(panel: str, *commands: Callable[..., None]) -> None:
     for command in commands:
         app.command(rich_help_panel=panel)(command)
+
+
+app = _group("Tells who of a site's enrolled people walks past a thermal camera.")
+_add(EVERY_DAY, demo.demo, running.run, running.status, events.events)
+_add(EVERY_DAY, enroll.enroll, recordings.identify)
+_add(SETTING_UP, site.init, site.check, cameras.record, recordings.track)
+_add(MEASURING, accuracy.evaluate, accuracy.study)
 for name, role in ROLES.items():
     app.command(name, help=f"{role.job}.", rich_help_panel=ALONE)(running.alone(name))
 
@@ -56,14 +52,27 @@ people_app.command("list")(people.list_people)
 people_app.command("set")(people.set_person)
 people_app.command()(people.erase)
 train_app.command("gait")(train.gait)
+cameras_app = typer.Typer()
+cameras_app.callback(invoke_without_command=True)(cameras.cameras)
+cameras_app.command("test")(cameras.try_camera)
+app.add_typer(cameras_app, name="cameras", rich_help_panel=SETTING_UP)
 app.add_typer(people_app, name="people", rich_help_panel=EVERY_DAY)
 app.add_typer(train_app, name="train", rich_help_panel=SETTING_UP)
+
+
+def _hide_passwords() -> None:
+    """Any user of the machine can read a command line, and an address on it may hold one."""
+    if (harmless := list(map(shown, sys.argv))) != sys.argv:
+        from setproctitle import setproctitle
+
+        setproctitle(" ".join(harmless))
 
 
 def main() -> None:
     # Our matrices are small, and idle BLAS threads spin on cores that other processes need.
     for variable in ("OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
         os.environ.setdefault(variable, "1")
+    _hide_passwords()
     try:
         app(prog_name="thermogait")
     except UserError as error:

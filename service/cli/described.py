@@ -53,9 +53,9 @@ class Described:
             raise UsageError(
                 f"Say which camera this is from with --camera ({names}), or give --hfov."
             )
-        if camera is not None and camera not in cameras:
-            raise UsageError(f"There is no camera {camera!r}. The site has: {names}.")
-        chosen = cameras[camera].model_dump() if camera else {}
+        if camera is not None and site is None:
+            raise UsageError("--camera needs a site. Name one with --site.")
+        chosen = site.camera(camera).model_dump() if site and camera is not None else {}
         chosen |= {key: value for key, value in asdict(self).items() if value is not None}
         try:
             return camera, View(**{key: chosen[key] for key in chosen.keys() & View.model_fields})

@@ -26,6 +26,13 @@ def enroll(
     root: Annotated[
         Path | None, Option("--from", metavar="DIR", help="Enrol each subfolder, under its name.")
     ] = None,
+    live: Annotated[
+        str | None, Option(metavar="CAMERA", help="Enrol them as they walk past this camera now.")
+    ] = None,
+    seconds: Annotated[
+        float | None, Option(min=1, max=600, help="With --live: stop then, and not at Enter.")
+    ] = None,
+    yes: Annotated[bool, Option("--yes", help="With --live: save without asking.")] = False,
     expires: options.Expires = None,
     replace: Annotated[bool, Option("--replace", help="Drop their earlier walks.")] = False,
     folder: options.SiteFolder = None,
@@ -35,7 +42,6 @@ def enroll(
 ) -> None:
     """Enrol a person from clips of their walk, or add to them."""
     site = options.open_site(folder)
-    _, view = described.view(site)
     if not basis.strip() or not basis.isprintable():
         raise UsageError("--basis must say, in one line, why this person may be enrolled.")
     expires_at = options.end_of_day(expires, site.settings.timezone) if expires else None
@@ -44,14 +50,28 @@ def enroll(
     from thermogait.service.recording import Recording, clips_by_person
     from thermogait.service.store.people import clean_name
 
-    if root and not name:
-        entries = clips_by_person(root)
-    elif name is not None and sources and not root:
-        entries = {clean_name(name): sources}
-    else:
-        raise UsageError("Give a NAME and their clips, or --from a folder of people.")
     model, failures, enrolled = view_model(site), Failures(), []
     terms = enrolment.Terms(basis.strip(), expires_at, replace)
+    if live and name is not None and not (sources or root or described != Described()):
+        from thermogait.service.cli.enroll_live import chosen_walks
+
+        person = clean_name(name)
+        walks = chosen_walks(site, live, person, seconds, yes)
+        with closing(site.database()) as database:
+            added = enrolment.enroll(database, model, person, walks, terms)
+            _report(person, {live: walks}, added, as_json)
+            for line in enrolment.advice(database, model, [person], site.settings.false_match_rate):
+                note(line)
+        return
+    if root and not name and not live:
+        entries = clips_by_person(root)
+    elif name is not None and sources and not (root or live):
+        entries = {clean_name(name): sources}
+    else:
+        raise UsageError(
+            "Give a NAME and their clips, a NAME and --live CAMERA alone, or --from a folder."
+        )
+    _, view = described.view(site)
     total, done = sum(map(len, entries.values())), 0
     with closing(site.database()) as database, progress("Enrolling", total) as advance:
         for typed, clips in entries.items():

@@ -48,7 +48,7 @@ def decision_text(decision: Mapping[str, Any]) -> str:
 
 
 @contextmanager
-def progress(text: str, total: int) -> Iterator[Callable[..., None]]:
+def progress(text: str, total: float) -> Iterator[Callable[..., None]]:
     """Yields a function that takes the amounts done, and sums them. Only a terminal shows a bar."""
     if not sys.stderr.isatty():
         yield lambda *done: None

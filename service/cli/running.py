@@ -28,7 +28,8 @@ def status(folder: SiteFolder = None, as_json: Json = False) -> None:
     from thermogait.service.status import ask
 
     site = open_site(folder)
-    found = ask(site)
+    site.enter()
+    found = ask()
     if found is None:
         raise UserError(f"The service is not running on {site.folder}. Start it with `run`.")
     lines = ["ready" if found.ready else "not ready"]

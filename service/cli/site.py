@@ -1,11 +1,12 @@
-"""`init`."""
+"""`init` and `check`."""
 
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
-from thermogait.service.cli.output import note
+from thermogait.service.cli import options
+from thermogait.service.cli.output import emit, note
 
 
 def init(
@@ -17,3 +18,14 @@ def init(
 
     Site.create(folder, purpose)
     note(f"Made {folder}. Add a camera to {folder / SETTINGS}, then `enroll` people and `run`.")
+
+
+def check(folder: options.SiteFolder = None, as_json: options.Json = False) -> None:
+    """Try the settings, cameras, clock and disk, and say what to mend."""
+    from thermogait.service.checkup import findings
+
+    failed = False
+    for finding in findings(options.open_site(folder)):
+        emit(finding._asdict(), as_json, f"{finding.state:8}{finding.subject}: {finding.detail}")
+        failed |= finding.state == "failed"
+    raise Exit(int(failed))

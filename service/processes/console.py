@@ -1,21 +1,18 @@
 """Gathers heartbeats, and answers Prometheus and `thermogait status`."""
 
-import os
-import socket
 import threading
 import time
 
 import zmq
 
 from thermogait.service import metrics, wire
-from thermogait.service.errors import UserError
 from thermogait.service.health import Health
+from thermogait.service.listener import listen
 from thermogait.service.processes.process import TICK, Process, heartbeats, listen_for_heartbeats
-from thermogait.service.settings import host_and_port
 
 
 def serve(process: Process) -> None:
-    listener = _listen(process.settings.http)
+    listener = listen(process.settings.http)
     # These are slow to import, and a port in use should be reported before any camera opens.
     import uvicorn
 
@@ -44,15 +41,3 @@ def serve(process: Process) -> None:
             raise SystemExit(1)
     server.should_exit = True
     http.join(1)
-
-
-def _listen(address: str) -> socket.socket:
-    host, port = host_and_port(address)
-    try:
-        family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        return socket.create_server((host, port), family=family)
-    except OSError as error:
-        raise UserError(
-            f"Cannot serve HTTP on {address}: {os.strerror(error.errno or 0)}. "
-            "Choose another port with the http setting."
-        ) from error

@@ -7,7 +7,7 @@ import numpy as np
 import zmq
 from ulid import ULID
 
-from thermogait.drivers.sources import READ_TIMEOUT
+from thermogait.drivers.protocol import READ_TIMEOUT
 from thermogait.models.evidence import Evidence
 from thermogait.models.tracker import Tracker
 from thermogait.models.warm_up import warm_up
@@ -78,7 +78,7 @@ class Streams:
         elif missed := header.number - stream.latest.number - 1:
             self._counts["frames_dropped", camera, "queue_full"] += missed
         stream.latest = header
-        if time.monotonic() - header.origin - header.time > STALE:
+        if time.monotonic() - header.read_at > STALE:
             self._counts["frames_dropped", camera, "late"] += 1
             return
         frame = np.ndarray(header.shape, header.dtype, pixels)
@@ -103,7 +103,7 @@ class Streams:
         if now >= self._next_sweep:
             self._next_sweep = now + 1
             for camera, stream in list(self._streams.items()):
-                if now - stream.latest.origin - stream.latest.time > READ_TIMEOUT:
+                if now - stream.latest.read_at > READ_TIMEOUT:
                     self._end(camera)
 
     def end_all(self) -> None:

@@ -1,0 +1,109 @@
+"""Everything that a site needs in order to run, tried one by one."""
+
+import ctypes
+import os
+import shutil
+import stat
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from thermogait.drivers.address import is_live, shown
+from thermogait.service import status
+from thermogait.service.errors import UserError
+from thermogait.service.judge import view_model
+from thermogait.service.listener import listen
+from thermogait.service.probe import probe
+from thermogait.service.site import Site
+from thermogait.service.tap import Tap
+
+SECONDS, CAMERAS_AT_ONCE = 3.0, 16
+LITTLE_SPACE, NO_SPACE = 2**30, 50 * 2**20  # bytes
+TIME_ERROR = 5  # what adjtimex(2) returns while nothing keeps the clock in step
+TIMEX_SIZE = 512  # bytes; more than struct timex has on any machine
+
+
+class Finding(NamedTuple):
+    subject: str
+    state: Literal["ok", "warning", "failed"]
+    detail: str
+
+
+def findings(site: Site) -> Iterator[Finding]:
+    site.enter()
+    yield from _settings(site)
+    with ThreadPoolExecutor(CAMERAS_AT_ONCE) as pool:
+        yield from pool.map(partial(_camera, site), site.settings.cameras)
+    yield _clock(site)
+    yield from _disk(site)
+
+
+def _settings(site: Site) -> Iterator[Finding]:
+    try:
+        view_model(site)
+        if status.ask() is None:
+            listen(site.settings.http).close()
+        yield Finding("settings", "ok", "they are valid")
+    except UserError as error:
+        yield Finding("settings", "failed", str(error))
+    if not site.settings.cameras:
+        yield Finding("settings", "warning", "There is no camera. See `thermogait cameras`.")
+    for name, camera in site.settings.cameras.items():
+        subject = f"camera {name}"
+        if is_live(camera.source) and ":" in camera.source.partition("://")[2].rpartition("@")[0]:
+            advice = f"Its {shown(camera.source)} holds a password. Move that to a password_file."
+            yield Finding(subject, "warning", advice)
+        if camera.password_file and _others_can_read(camera.password_file.absolute()):
+            yield Finding(subject, "warning", "Others can read its password_file. Use chmod 600.")
+
+
+def _others_can_read(path: Path) -> bool:
+    reachable = stat.S_IXGRP | stat.S_IXOTH
+    return (
+        path.exists()
+        and bool(path.stat().st_mode & (stat.S_IRGRP | stat.S_IROTH))
+        and all(folder.stat().st_mode & reachable for folder in path.parents)
+    )
+
+
+def _camera(site: Site, name: str) -> Finding:
+    try:
+        found, _ = probe(Tap.of(site, name), SECONDS)
+    except UserError as error:
+        return Finding(f"camera {name}", "failed", str(error))
+    doubts = found.warnings()
+    return Finding(
+        f"camera {name}", "warning" if doubts else "ok", " ".join([f"{found.text()}.", *doubts])
+    )
+
+
+def _clock(site: Site) -> Finding:
+    with closing(site.database()) as database:
+        latest = database.value("SELECT time FROM events ORDER BY sequence DESC LIMIT 1")
+    if latest and latest > time.time() + 60:
+        return Finding("clock", "failed", "It is behind the last stored event. Set the time.")
+    if ctypes.CDLL(None).adjtimex(ctypes.create_string_buffer(TIMEX_SIZE)) in (-1, TIME_ERROR):
+        advice = "Nothing seems to keep it in step, and events carry its time. Turn NTP on."
+        return Finding("clock", "warning", advice)
+    return Finding("clock", "ok", "it is kept in step")
+
+
+def _disk(site: Site) -> Iterator[Finding]:
+    free = shutil.disk_usage(site.folder).free
+    if not os.access(site.folder, os.W_OK):
+        yield Finding("disk", "failed", f"This user cannot write to {site.folder}.")
+    elif free < LITTLE_SPACE:
+        advice = f"Only {free / 2**20:.0f} MB are free. Make room."
+        yield Finding("disk", "failed" if free < NO_SPACE else "warning", advice)
+    else:
+        yield Finding("disk", "ok", f"{free / 2**30:.1f} GB are free")
+    with closing(site.database()) as database:
+        whole = database.value("PRAGMA quick_check(1)") == "ok"
+    if whole:
+        yield Finding("database", "ok", "it is whole")
+    else:
+        yield Finding("database", "failed", "It is damaged. Restore it from a backup.")
