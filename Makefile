@@ -31,3 +31,4 @@ benchmark: install
 
 model: install
 	$(BIN)/thermogait train gait --out models/gait/view_model.npz
+	$(BIN)/thermogait train light --out models/face/light_model.npz

@@ -62,9 +62,7 @@ class GigeDriver(LiveDriver):
                 if self._has({"CMOSBitDepth": "bit8bit"}):  # FLIR's Ax5 would still apply auto gain
                     self._set("CMOSBitDepth", "bit14bit")
                 return
-        raise SourceError(
-            f"it cannot be set to {' or '.join(FORMATS)}. Is another program using it?"
-        )
+        raise SourceError(f"another program is using it, or it has neither {' nor '.join(FORMATS)}")
 
     def _set(self, feature: str, value: str) -> None:
         call("arv_camera_set_string", self._camera, feature, value)

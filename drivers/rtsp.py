@@ -3,6 +3,7 @@
 FFmpeg's errors quote the address with its password, so none of them leaves this module.
 """
 
+import re
 import time
 from collections import deque
 from urllib.parse import quote
@@ -35,10 +36,12 @@ class RtspDriver(LiveDriver):
     def __init__(self, url: str, hints: Hints) -> None:
         address = _with_login(url, hints.password())
         options = OPTIONS | {"rtsp_transport": hints.transport}
+        asked_at = time.monotonic()
         try:
             self._session = av.open(address, format="rtsp", options=options, timeout=READ_TIMEOUT)
         except av.FFmpegError as error:
-            raise _explained(error) from None
+            late = time.monotonic() - asked_at >= READ_TIMEOUT
+            raise SourceError("it does not answer") if late else _explained(error) from None
         if not self._session.streams.video or not self._session.streams.video[0].codec_context:
             self.close()
             raise SourceError("it has no video that can be decoded")
@@ -91,6 +94,8 @@ def _with_login(url: str, password: str | None) -> str:
     user, _, typed = login.partition(":")
     if "/" in user or (typed.partition("/")[0].isdigit() and "/" in typed):  # an @ in the path
         user, typed, place = "", "", f"{login}@{place}"
+    if not re.fullmatch(r"(\[[\w:.%]+\]|[\w.-]+)(:\d{1,5})?([/?].*)?", place):
+        raise SourceError("its host or port is mistyped. Write it as rtsp://USER@HOST:PORT/PATH")
     if password is not None and not user:
         raise SourceError("it has a password_file but no user. Write it as rtsp://USER@HOST/PATH")
     if not user:

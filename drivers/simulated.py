@@ -10,12 +10,14 @@ from pydantic import BaseModel, BeforeValidator, Field, NonNegativeInt, Validati
 
 from thermogait.drivers.protocol import ENDLESS, Frame, Hints, SourceError
 from thermogait.models.scene.geometry import Geometry, Optics
+from thermogait.models.synthetic import daylight
 from thermogait.models.synthetic.parade import INTERVAL, parade
 from thermogait.models.synthetic.thermal import Climate, ThermalScene
 from thermogait.models.synthetic.walk import Walk
 
 DEFAULT_FPS = 30
 ROWS, COLUMNS = 240, 320
+VISIBLE_FPS, VISIBLE_ZOOM = 5, 8  # as a visible camera, it sees the same walks in more pixels
 
 _Listed = BeforeValidator(lambda text: text.split(","))
 _Curvature = Annotated[float, Field(ge=-0.5, le=0.5)]
@@ -48,10 +50,11 @@ class Script(BaseModel, extra="forbid", allow_inf_nan=False):
 
 class SimulatedDriver:
     def __init__(self, url: str, hints: Hints) -> None:
-        script, fps = Script.parse(url), hints.fps or DEFAULT_FPS
+        script = Script.parse(url)
+        fps = hints.fps or (VISIBLE_FPS if hints.visible else DEFAULT_FPS)
         first = next(script.perform(hints.optics))[1]
         self.length = round(script.walks * first.end * fps) if script.walks else ENDLESS
-        self._frames = _film(script, hints.optics, fps)
+        self._frames = _film(script, hints, fps)
 
     def read(self, timeout: float) -> Frame | None:
         return next(self._frames, None)
@@ -60,9 +63,15 @@ class SimulatedDriver:
         """It holds nothing but memory."""
 
 
-def _film(script: Script, optics: Optics, fps: float) -> Iterator[Frame]:
-    scene, count = ThermalScene(Geometry(optics, ROWS, COLUMNS), Climate(), script.seed), 0
-    for _, walk in script.perform(optics):
+def _film(script: Script, hints: Hints, fps: float) -> Iterator[Frame]:
+    scene = ThermalScene(Geometry(hints.optics, ROWS, COLUMNS), Climate(), script.seed)
+    sharp = Geometry(hints.optics, VISIBLE_ZOOM * ROWS, VISIBLE_ZOOM * COLUMNS)
+    rng, count = np.random.default_rng((script.seed, 17)), 0
+    for number, walk in script.perform(hints.optics):
         times = np.arange(count, int((walk.end + INTERVAL) * fps)) / fps
-        yield from map(Frame, scene.film([walk], times), times.tolist())
+        if hints.visible:
+            pictures = daylight.film(number, walk, times, sharp, rng)
+        else:
+            pictures = scene.film([walk], times)
+        yield from map(Frame, pictures, times.tolist())
         count += len(times)

@@ -1,6 +1,6 @@
 """From what a user calls a source to its frames. Drivers are imported only when they are used."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from thermogait.drivers.address import scheme_of
 from thermogait.drivers.protocol import READ_TIMEOUT, Driver, Frame, Hints, LiveDriver, SourceError
 from thermogait.drivers.watch import Watch
 from thermogait.models.arrays import Pixels
+from thermogait.models.face.lookout import INTERVAL
 
 PLUGINS = "thermogait.cameras"  # the entry points that drivers have, ours too, named by scheme
 
@@ -26,7 +27,11 @@ def _open_url(scheme: str, url: str, hints: Hints) -> Driver:
     if scheme not in known.names:
         others = ", ".join(f"{name}://" for name in sorted(known.names))
         raise SourceError(f"there is no driver for {scheme}://. Use a file, a folder, {others}")
-    driver: Driver = known[scheme].load()(url, hints)
+    try:
+        make = known[scheme].load()
+    except (ImportError, AttributeError, SyntaxError) as error:
+        raise SourceError(f"the driver for {scheme}:// cannot be loaded ({error})") from error
+    driver: Driver = make(url, hints)
     return driver
 
 
@@ -35,6 +40,8 @@ def _open_path(path: Path, hints: Hints) -> Driver:
         from thermogait.drivers.folder import FolderDriver
 
         return FolderDriver(path, hints)
+    if str(path).startswith("/dev/video"):
+        raise SourceError("a USB camera goes by its uvc:// address. `thermogait cameras` prints it")
     if not path.stat().st_size:
         raise SourceError("it is empty")
     if path.suffix.lower() == ".npy":
@@ -65,9 +72,11 @@ def read_frames(
         with closing(open_source(source, hints)) as driver:
             opened(driver)
             if isinstance(driver, LiveDriver):
-                frames = (watch or Watch()).frames(driver)
+                frames = (watch or Watch(hints.visible)).frames(driver)
             else:
                 frames = iter(lambda: driver.read(READ_TIMEOUT), None)
+            if hints.visible:
+                frames = _for_faces(frames)
             first = None
             for frame in frames:
                 form = frame.pixels.shape, frame.pixels.itemsize
@@ -78,6 +87,15 @@ def read_frames(
                 yield frame
     except OSError as error:
         raise SourceError((error.strerror or type(error).__name__).lower()) from error
+
+
+def _for_faces(frames: Iterator[Frame]) -> Iterator[Frame]:
+    """Only the few a second in which faces are looked for, in 8 bits."""
+    due = -np.inf
+    for pixels, time in frames:
+        if time >= due:
+            due = time + 0.9 * INTERVAL
+            yield Frame(pixels if pixels.itemsize == 1 else (pixels >> 8).astype(np.uint8), time)
 
 
 def _upright(pixels: Pixels, hints: Hints) -> Pixels:

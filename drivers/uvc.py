@@ -42,7 +42,7 @@ class UvcDriver(LiveDriver):
         self._device, self._layout = cv2.VideoCapture(str(node), cv2.CAP_V4L2), None
         try:
             if not self._device.isOpened():
-                raise SourceError(f"{node} cannot be opened. Is another program using it?")
+                raise SourceError(f"{node} cannot be opened. Another program may be using it")
             if model := model_at(url):
                 self._layout, self.kelvin = self._ask_for_counts(model), model.kelvin
             else:
@@ -68,7 +68,7 @@ class UvcDriver(LiveDriver):
                 return layout
         raise SourceError(
             f"it gives no raw {model.fourcc.strip()} frames of a size that a {model.name} has, "
-            f"but {columns:.0f}x{rows:.0f}. Is another program using it?"
+            f"but {columns:.0f}x{rows:.0f}. Another program may be using it"
         )
 
     def read(self, timeout: float) -> Frame:

@@ -7,6 +7,7 @@ import numpy as np
 
 from thermogait.drivers.protocol import READ_TIMEOUT, Frame, LiveDriver, SourceError, check_size
 from thermogait.models.arrays import Pixels
+from thermogait.models.face.lookout import is_dark
 
 LEAP = 1.0  # seconds by which a camera's clock may outrun ours in one frame
 SHORTEST_INTERVAL = 0.002  # seconds; more than the millisecond in which recordings count
@@ -19,8 +20,8 @@ class Watch:
     until they change, so that it is not reported up and down by turns.
     """
 
-    def __init__(self) -> None:
-        self._frozen = False
+    def __init__(self, visible: bool = False) -> None:
+        self._visible, self._frozen = visible, False
 
     def frames(self, driver: LiveDriver) -> Iterator[Frame]:
         reference: Pixels | None = None
@@ -29,14 +30,16 @@ class Watch:
             pixels, stamp = driver.read(READ_TIMEOUT)
             pixels, now = _checked(pixels), time.monotonic()
             # Video of a quiet scene rightly repeats itself, but sensor noise shows in a key frame.
-            if driver.independent:
+            if self._visible and is_dark(pixels):  # and at night a webcam is rightly black
+                self._frozen, changed_at = False, now
+            elif driver.independent:
                 if reference is None or not _same(pixels, reference):
                     self._frozen &= reference is None
                     reference, changed_at = pixels, now
                 elif now - changed_at > READ_TIMEOUT:
                     self._frozen = True
                     raise SourceError("it repeats one frame")
-            starting = not clock.started and pixels.min() == pixels.max()
+            starting = not (clock.started or self._visible) and pixels.min() == pixels.max()
             if not (self._frozen or starting):
                 yield Frame(pixels, clock.elapsed(stamp, now))
 

@@ -19,6 +19,8 @@ TRIAL_PERIODS = 7
 PRIOR_PEOPLE = (40, 1)
 # In tail scales. One person enrolled under two names must not close the door on everyone.
 FURTHEST_EXCESS = 4
+# Real strangers, who turn, smile and wear glasses, get leads up to this many times simulated ones'.
+REAL_FACES = 1.6
 
 
 @dataclass(frozen=True)
@@ -37,11 +39,22 @@ class Tail:
         return cls(knee, float(np.mean(scores[scores >= knee] - knee)))
 
     def threshold(self, rate: float) -> float:
-        return self.knee + self.scale * math.log(KNEE / rate)
+        return self.score(-math.log(rate))
+
+    def surprise(self, scores: Floats) -> Floats:
+        """Minus the log of the rate that has each score as its threshold."""
+        return (scores - self.knee) / self.scale - math.log(KNEE)
+
+    def score(self, surprise: float) -> float:
+        return float(self.knee + self.scale * (surprise + math.log(KNEE)))
 
     def grown(self, factor: float) -> "Tail":
         """The tail for a gallery this many times the size."""
         return Tail(self.knee + self.scale * math.log(factor), self.scale)
+
+
+def face_tail(simulated: Floats) -> Tail:
+    return Tail(*(REAL_FACES * simulated).tolist())
 
 
 def simulated_tail(model: ViewModel, size: int) -> Tail:

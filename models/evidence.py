@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from thermogait.models.face.chip import Face
 from thermogait.models.gait.periods import Period
 from thermogait.models.scene.silhouette import Flaw
 
@@ -24,6 +25,7 @@ class Evidence:
     periods: Sequence[Period]
     flaw: Flaw  # the main reason that there are not more periods
     zones: Sequence[str] = ()  # in the order entered
+    faces: Sequence[Face] = ()  # once there are any, they never change
 
     @property
     def lingering(self) -> bool:

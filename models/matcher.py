@@ -1,18 +1,23 @@
 """Evidence in, one decision a track out."""
 
 import copy
+import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from thermogait.models.arrays import Floats
-from thermogait.models.calibration import calibrate
+from thermogait.models.calibration import calibrate, face_tail, simulated_tail
 from thermogait.models.evidence import LOOKS, Evidence
+from thermogait.models.face.chip import AMPLE_EYES_APART, Face
+from thermogait.models.face.gallery import FaceGallery, FaceKit
+from thermogait.models.fusion import Opinion, disagree, fuse
 from thermogait.models.gait.gallery import Enrolled, Gallery, Scores
 from thermogait.models.gait.periods import Period, disjoint
-from thermogait.models.gait.view_model import Embedding, ViewModel
+from thermogait.models.gait.view_model import ViewModel
 
 Decision = Literal["match", "unknown", "insufficient"]
 
@@ -29,8 +34,11 @@ class Verdict:
     reason: str | None = None
     periods: int = 0  # whole ones that were used
     heading: float | None = None
+    faces: int = 0
     threshold: float | None = None
     candidates: tuple[tuple[str, float], ...] = ()  # people and their scores, best first
+    gait_score: float | None = None  # what each alone gives the best candidate
+    face_score: float | None = None
 
     @property
     def person(self) -> str | None:
@@ -42,26 +50,39 @@ class Verdict:
 
 
 class Matcher:
-    """Judges against a fixed set of people. It keeps nothing of any track."""
+    """Judges against a fixed set of people. It keeps nothing of any track.
+
+    Faces are scored on the gait's scale: equal scores are equally rare among strangers.
+    """
 
     def __init__(
-        self,
-        model: ViewModel,
-        people: Mapping[str, Enrolled],
-        false_match_rate: float,
-        adapt: bool = True,
-    ) -> None:
-        self._model, self._people, self._rate = model, list(people), false_match_rate
-        if people:
-            self._gallery = Gallery(model, list(people.values()), adapt)
-            self._anyone = next(iter(people.values())).walks[0]
-            self._tail = calibrate(model, list(people.values()), adapt)
+        self, model: ViewModel, walkers: Mapping[str, Enrolled], false_match_rate: float,
+        adapt: bool = True, faces: tuple[FaceKit, Mapping[str, Sequence[Face]]] | None = None,
+    ) -> None:  # fmt: skip
+        self._model, self._rate = model, false_match_rate
+        self._people = list(dict.fromkeys([*walkers, *(faces[1] if faces else ())]))
+        self._gait = self._faces = None
+        self._tail = simulated_tail(model, max(len(self._people), 1))
+        if walkers:
+            self._gait = Gallery(model, list(walkers.values()), adapt)
+            self._anyone = next(iter(walkers.values())).walks[0]
+            self._tail = calibrate(model, list(walkers.values()), adapt)
+        if faces and faces[1]:
+            kit, albums = faces
+            self._faces, self._face_tail = (
+                FaceGallery(kit, list(albums.values())),
+                face_tail(kit.light.strangers),
+            )
+            places = {person: n for n, person in enumerate(self._people)}
+            self._pictured = np.array([places[person] for person in albums])
 
     def prepare(self) -> None:
         """Do now the work that would otherwise delay the first decisions."""
-        if self._people:
-            self._gallery.prepare()
-            self._gallery.score(self._anyone)
+        if self._gait:
+            self._gait.prepare()
+            self._gait.score(self._anyone)
+        if self._faces:
+            self._faces.prepare()
 
     def at_rate(self, false_match_rate: float) -> "Matcher":
         other = copy.copy(self)
@@ -69,66 +90,119 @@ class Matcher:
         return other
 
     def period_scores(self, periods: Sequence[Period]) -> Floats:
-        """Each period's score for each person."""
-        return self._gallery.score(self._model.embed(periods)).scores
+        """Each period's score for each person who is enrolled by gait."""
+        assert self._gait
+        return self._gait.score(self._model.embed(periods)).scores
+
+    def judge_photo(self, face: Face) -> Verdict:
+        if face.blemish:
+            return Verdict("insufficient", face.blemish.value)
+        return self._look(Verdict("insufficient", faces=1), None, self._face_opinion([face]), 1)
 
     def judge(self, evidence: Evidence) -> Verdict | None:
         """The decision, or None to wait for more evidence.
 
         Looks are taken in order, so the result does not depend on which evidence came before.
         """
-        count = len(evidence.periods)
-        looks = [(look, look == LOOKS[-1]) for look in LOOKS if look <= count]
-        if evidence.ended and count:
-            looks.append((count, True))
+        count, face = len(evidence.periods), self._face_opinion(evidence.faces)
+        last_share = 1 - EARLY_SHARE * (len(LOOKS) - (face is None))
+        looks = [(n, last_share if n == LOOKS[-1] else EARLY_SHARE) for n in LOOKS if n <= count]
+        if evidence.ended and (count or evidence.faces):
+            looks.append((count, last_share))
+        elif evidence.lingering and face and not looks:  # someone who stands and looks at us
+            looks.append((0, EARLY_SHARE))
         if not looks:
             return Verdict("insufficient", evidence.flaw.value) if evidence.ended else None
-        if not self._people:
-            used = looks[0][0]
-            if used < STRANGER_PERIODS:
-                return _verdict(evidence, used, "insufficient", "too brief")
-            return _verdict(evidence, used, "unknown")
-        probe = self._model.embed(evidence.periods[: looks[-1][0]])
-        scored = self._gallery.score(probe)
-        for used, last in looks:
-            if verdict := self._look(evidence, probe.first(used), scored, last):
+        probe = (
+            self._model.embed(evidence.periods[: looks[-1][0]])
+            if self._gait and looks[-1][0]
+            else None
+        )
+        scored = self._gait.score(probe) if self._gait and probe else None
+        for used, share in looks:
+            periods, last = evidence.periods[:used], share == last_share
+            heading = periods[used // 2].heading if used else None
+            blank = Verdict(
+                "insufficient", None, len(disjoint(periods)), heading, len(evidence.faces)
+            )
+            enough = used >= (
+                STRANGER_PERIODS if last or not self._people else EARLY_STRANGER_PERIODS
+            )
+            gait, covered = None, None
+            if self._gait and probe and scored:
+                gait = self._gait_opinion(scored, used)
+                covered = self._spread(self._gait.covers(probe.first(used)), False)
+            brief = not (enough or (evidence.faces and (last or not gait)))
+            # With no gait to add, looking at the same faces again is no new chance of error.
+            verdict = self._look(blank, gait, face, share if self._gait else 1, brief, covered)
+            if last or verdict.decision != "insufficient":
                 return verdict
         return None
 
-    def _look(
-        self, evidence: Evidence, probe: Embedding, scored: Scores, last: bool
-    ) -> Verdict | None:
-        used = len(probe.headings)
+    def _spread(self, values: np.ndarray, rest: object) -> np.ndarray:
+        """From those enrolled by gait, who come first, to everyone."""
+        return np.concatenate((values, np.full(len(self._people) - len(values), rest)))
+
+    def _gait_opinion(self, scored: Scores, used: int) -> Opinion:
         scores, floors = scored.of_walk(used)
-        share = 1 - EARLY_SHARE * (len(LOOKS) - 1) if last else EARLY_SHARE
-        threshold = self._tail.threshold(share * self._rate)
-        ranked = np.argsort(-scores, kind="stable")[:CANDIDATES]
-        candidates = tuple((self._people[n], float(scores[n])) for n in ranked)
-        best = candidates[0][1]
-        clear_lead = len(ranked) == 1 or best - candidates[1][1] >= LEAST_LEAD
-        ordinary = best < min(self._tail.knee, threshold)  # a score such as strangers get
-        unexcluded = scores >= floors  # people who might score this low on a walk of their own
+        return Opinion(
+            self._spread(self._tail.surprise(scores.astype(float)), -np.inf),
+            self._spread((scores < floors) & (used >= STRANGER_PERIODS), False),
+            bool(scores.max() < self._tail.knee),
+        )
 
-        decision: Decision = "insufficient"
-        if best >= threshold:
-            decision, reason = ("match", None) if clear_lead else (decision, "like two people")
-        elif used < (STRANGER_PERIODS if last else EARLY_STRANGER_PERIODS):
-            reason = "too brief"
-        elif ordinary and not unexcluded.any():
-            decision, reason = "unknown", None
-        elif ordinary and not self._gallery.covers(probe)[unexcluded].any():
-            reason = "heading not enrolled"
-        else:
-            reason = "borderline"
-        if decision == "insufficient" and not last:
+    def _face_opinion(self, faces: Sequence[Face]) -> Opinion | None:
+        if not (self._faces and faces):
             return None
-        return _verdict(evidence, used, decision, reason, threshold, candidates)
+        leads = np.mean([self._faces.leads(face) for face in faces], axis=0)
+        surprise, excluded = np.full(len(self._people), -np.inf), np.zeros(len(self._people), bool)
+        surprise[self._pictured] = self._face_tail.surprise(leads)
+        if max(face.eyes_apart for face in faces) >= AMPLE_EYES_APART:
+            excluded[self._pictured] = leads < self._faces.floor
+        return Opinion(surprise, excluded, bool(leads.max() < self._face_tail.knee))
 
+    def _look(
+        self, blank: Verdict, gait: Opinion | None, face: Opinion | None, share: float,
+        brief: bool = False, covered: NDArray[np.bool] | None = None,
+    ) -> Verdict:  # fmt: skip
+        opinions = [each for each in (gait, face) if each]
+        unseen = "gait not seen" if gait is None and (face or not self._faces) else "face not seen"
+        if not self._people:
+            return (
+                replace(blank, reason="too brief") if brief else replace(blank, decision="unknown")
+            )
+        if not opinions:
+            return replace(blank, reason=unseen)
+        surprise, enough = fuse(opinions), -math.log(share * self._rate)
+        ranked = [
+            n for n in np.argsort(-surprise, kind="stable")[:CANDIDATES] if surprise[n] > -np.inf
+        ]
+        candidates = tuple((self._people[n], self._tail.score(surprise[n])) for n in ranked)
+        best = int(ranked[0])
+        alone = [
+            self._tail.score(o.surprise[best]) if o and o.knows[best] else None
+            for o in (gait, face)
+        ]
+        verdict = replace(
+            blank, threshold=self._tail.score(enough), candidates=candidates,
+            gait_score=alone[0], face_score=alone[1],
+        )  # fmt: skip
 
-def _verdict(
-    evidence: Evidence, used: int, decision: Decision, reason: str | None = None,
-    threshold: float | None = None, candidates: tuple[tuple[str, float], ...] = (),
-) -> Verdict:  # fmt: skip
-    periods = evidence.periods[:used]
-    heading = periods[used // 2].heading
-    return Verdict(decision, reason, len(disjoint(periods)), heading, threshold, candidates)
+        ordinary = all(opinion.ordinary for opinion in opinions)
+        possible = ~np.any([opinion.excluded for opinion in opinions], axis=0)
+        compared = possible & np.isfinite(surprise)
+        if surprise[best] >= enough:
+            if disagree(opinions, best, enough):
+                return replace(verdict, reason="gait and face disagree")
+            if len(ranked) > 1 and candidates[0][1] - candidates[1][1] < LEAST_LEAD:
+                return replace(verdict, reason="like two people")
+            return replace(verdict, decision="match")
+        if brief:
+            return replace(verdict, reason="too brief")
+        if ordinary and not possible.any():
+            return replace(verdict, decision="unknown")
+        if ordinary and not compared.any():
+            return replace(verdict, reason=unseen)
+        if ordinary and not face and covered is not None and not covered[compared].any():
+            return replace(verdict, reason="heading not enrolled")
+        return replace(verdict, reason="borderline")

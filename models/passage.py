@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from ulid import ULID
 
 from thermogait.models.evidence import LINGERING, LOOKS, Evidence
+from thermogait.models.face.album import Album
 from thermogait.models.gait import cadence
 from thermogait.models.gait.periods import Period, PeriodCutter, RecordedWalk
 from thermogait.models.scene.geometry import Geometry
@@ -27,6 +28,7 @@ class Setting:
     zones: Zones
     restless: Callable[[Box], bool]  # whether the scene itself keeps moving there
     keep: bool  # all silhouettes and periods; otherwise memory stays constant
+    awaits_face: Callable[[float], bool]  # whether a visible camera is working at that time
 
 
 class Passage:
@@ -35,12 +37,13 @@ class Passage:
         self.periods: list[Period] = []
         self.silhouettes: list[Silhouette] = []
         self.flaws: Counter[Flaw | None] = Counter()
+        self.album = Album()
         self.entered: list[str] = []
         self.bearing = Bearing(track.latest)
         self.is_person = self.decided = False
         self._cutter: PeriodCutter | None = PeriodCutter(self.geometry)  # None once it is sealed
         self._setting = setting
-        self._reported, self._checked_at = (0, False), track.first_seen
+        self._reported, self._checked_at = (0, False, False), track.first_seen
 
     @property
     def flaw(self) -> Flaw:
@@ -67,10 +70,19 @@ class Passage:
         self._checked_at = seen.time
         lingering = seen.time - self.track.first_seen >= LINGERING
         # A decision lists the zones entered, so it waits while there are more to enter.
-        waiting = len(self.entered) < len(self._setting.zones.named) and not lingering
-        reached = (0 if waiting else sum(len(self.periods) >= look for look in LOOKS), lingering)
+        waiting = not lingering and (
+            len(self.entered) < len(self._setting.zones.named)
+            or (
+                not (self.album.closed or self.album.ample) and self._setting.awaits_face(seen.time)
+            )
+        )
+        looks = 0 if waiting else sum(len(self.periods) >= look for look in LOOKS)
         self._judge_personhood()
-        if reached == self._reported or not self.is_person:
+        if not self.is_person:
+            return None
+        self.album.closed |= bool(looks or (lingering and self.album.faces))
+        reached = (looks, lingering, lingering and bool(self.album.faces))
+        if reached == self._reported:
             return None
         self._reported = reached
         return self._evidence(seen.time, ended=False)
@@ -86,12 +98,12 @@ class Passage:
         """Gather no more, since what follows may be someone else."""
         if self._cutter and not self.decided:
             self._gather(self._cutter.finish())
-        self._cutter = None
+        self._cutter, self.album.closed = None, True
 
     def start_over(self) -> None:
         """Go on gathering, but from nothing."""
         self._spoil_until(self.track.latest.time, Flaw.OVERLAPPED)
-        self._cutter, self.periods = PeriodCutter(self.geometry), []
+        self._cutter, self.periods, self.album = PeriodCutter(self.geometry), [], Album()
 
     def shed_ghost(self, box: Box) -> None:
         """Silhouettes that touched a ghost had it in them."""
@@ -136,4 +148,6 @@ class Passage:
             (self.track.first_seen, self.track.latest.time, now),
             self.periods[: LOOKS[-1]],
         )
-        return Evidence(self.id, *times, ended, periods, self.flaw, tuple(self.entered))
+        return Evidence(
+            self.id, *times, ended, periods, self.flaw, tuple(self.entered), self.album.faces
+        )

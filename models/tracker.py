@@ -1,11 +1,13 @@
 """One camera's frames in, evidence out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from thermogait.models.arrays import Pixels, Runs
 from thermogait.models.evidence import Evidence
+from thermogait.models.face.finder import Detector, cascade
+from thermogait.models.face.lookout import Lookout, Point
 from thermogait.models.passage import Passage, Setting
 from thermogait.models.scene.foreground import Foreground
 from thermogait.models.scene.geometry import Geometry, Optics
@@ -18,6 +20,7 @@ from thermogait.models.scene.zones import Zones
 
 STANDING_LIMIT = 300.0  # seconds that a person may keep still before they can become scenery
 BENEFIT_OF_DOUBT = 5.0  # the same, for something that only stands as a person does
+PAIRED = 0.7  # seconds between a visible frame and the thermal one that places its heads
 GHOST_SHARE = 0.15  # of a body's area; a smaller ghost has not spoilt its silhouettes
 
 
@@ -25,20 +28,27 @@ class Tracker:
     """Follows one unbroken stream of frames of one size.
 
     With `silhouettes` the frames are already masks. With `keep`, every person's passage is kept
-    whole until it is collected, for enrolling and drawing.
+    whole until it is collected, for enrolling and drawing. `points` line a visible camera up.
     """
 
     def __init__(
         self, optics: Optics, shape: tuple[int, ...], zones: Zones | None = None,
         silhouettes: bool = False, keep: bool = False,
+        points: Sequence[Point] = (), detector: Detector = cascade,
     ) -> None:  # fmt: skip
         self.geometry = Geometry(optics, *shape)
         self.passages: dict[Track, Passage] = {}
         self.foreground: Runs = np.empty((0, 3), np.int16)  # of the latest frame
         self._finder = RunFinder(*shape) if silhouettes else None
         self._scene, self._tracks = Foreground(self._people), Tracks(*shape)
+        self._lookout = Lookout(self.geometry, points, detector)
         self._setting = Setting(
-            self.geometry, Ruler(self.geometry), zones or Zones(), self._scene.restless, keep
+            self.geometry,
+            Ruler(self.geometry),
+            zones or Zones(),
+            self._scene.restless,
+            keep,
+            self._lookout.working,
         )
         self._finished: list[Passage] = []
         self._time = 0.0
@@ -72,6 +82,19 @@ class Tracker:
                 if area > GHOST_SHARE * track.placed.area:
                     passage.shed_ghost((left, top, right, bottom))
         return news
+
+    def see(self, picture: Pixels, time: float) -> None:
+        """Take in a frame of the visible camera, whose time is on the thermal one's clock."""
+        if not (self.passages and self._lookout.admit(picture, time)):
+            return
+        for track, passage in self.passages.items():
+            seen, album = track.latest, passage.album
+            if passage.decided or album.closed or track.unseen or abs(time - seen.time) > PAIRED:
+                continue
+            others = [each.latest for each in self.passages if each is not track and each.settled]
+            moved = track.column_rate * (time - seen.time)
+            if passage.is_person and (face := self._lookout.face_of(seen, moved, others, picture)):
+                album.add(face)
 
     def finish(self) -> list[Evidence]:
         """End every open track, because the stream or its scene has ended."""

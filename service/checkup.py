@@ -15,9 +15,11 @@ from typing import Literal, NamedTuple
 from thermogait.drivers.address import is_live, shown
 from thermogait.service import status
 from thermogait.service.errors import UserError
+from thermogait.service.face_kit import face_kit
 from thermogait.service.judge import view_model
 from thermogait.service.listener import listen
 from thermogait.service.probe import probe
+from thermogait.service.settings import streams_of
 from thermogait.service.site import Site
 from thermogait.service.tap import Tap
 
@@ -26,10 +28,12 @@ LITTLE_SPACE, NO_SPACE = 2**30, 50 * 2**20  # bytes
 TIME_ERROR = 5  # what adjtimex(2) returns while nothing keeps the clock in step
 TIMEX_SIZE = 512  # bytes; more than struct timex has on any machine
 
+State = Literal["ok", "warning", "failed"]
+
 
 class Finding(NamedTuple):
     subject: str
-    state: Literal["ok", "warning", "failed"]
+    state: State
     detail: str
 
 
@@ -37,7 +41,7 @@ def findings(site: Site) -> Iterator[Finding]:
     site.enter()
     yield from _settings(site)
     with ThreadPoolExecutor(CAMERAS_AT_ONCE) as pool:
-        yield from pool.map(partial(_camera, site), site.settings.cameras)
+        yield from pool.map(partial(_camera, site), streams_of(site.settings.cameras))
     yield _clock(site)
     yield from _disk(site)
 
@@ -45,6 +49,7 @@ def findings(site: Site) -> Iterator[Finding]:
 def _settings(site: Site) -> Iterator[Finding]:
     try:
         view_model(site)
+        face_kit(site)
         if status.ask() is None:
             listen(site.settings.http).close()
         yield Finding("settings", "ok", "they are valid")
@@ -52,7 +57,7 @@ def _settings(site: Site) -> Iterator[Finding]:
         yield Finding("settings", "failed", str(error))
     if not site.settings.cameras:
         yield Finding("settings", "warning", "There is no camera. See `thermogait cameras`.")
-    for name, camera in site.settings.cameras.items():
+    for name, camera in streams_of(site.settings.cameras).items():
         subject = f"camera {name}"
         if is_live(camera.source) and ":" in camera.source.partition("://")[2].rpartition("@")[0]:
             advice = f"Its {shown(camera.source)} holds a password. Move that to a password_file."
@@ -72,13 +77,12 @@ def _others_can_read(path: Path) -> bool:
 
 def _camera(site: Site, name: str) -> Finding:
     try:
-        found, _ = probe(Tap.of(site, name), SECONDS)
+        found, _ = probe(Tap.trying(site, name), SECONDS)
     except UserError as error:
         return Finding(f"camera {name}", "failed", str(error))
     doubts = found.warnings()
-    return Finding(
-        f"camera {name}", "warning" if doubts else "ok", " ".join([f"{found.text()}.", *doubts])
-    )
+    state: State = "failed" if found.frozen else "warning" if doubts else "ok"
+    return Finding(f"camera {name}", state, " ".join([f"{found.text()}.", *doubts]))
 
 
 def _clock(site: Site) -> Finding:

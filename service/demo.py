@@ -10,17 +10,19 @@ from contextlib import closing
 from pathlib import Path
 
 from thermogait.drivers.simulated import Script
+from thermogait.models.face.finder import faces_in
+from thermogait.models.synthetic.daylight import portrait_of
 from thermogait.service import enrolment
 from thermogait.service.errors import UserError
 from thermogait.service.judge import view_model
 from thermogait.service.recording import Recording
 from thermogait.service.site import SETTINGS, Site
-from thermogait.service.store.events import DECISIONS, Event, EventLog, kind_of
+from thermogait.service.store.events import DECISIONS, Event, EventLog, kind_of, topic_of
 from thermogait.service.supervisor import command
 
 STAFF = {1: "sim-ana", 2: "sim-ben", 3: "sim-chen", 4: "sim-dara"}
 CAMERA = "gate"
-PARADE = "sim://?people=1,11,2,3,12,4,13&headings=90,270&curvatures=0,0,0.2,0,-0.2&seed=1"
+PARADE = "sim://?people=1,11,2,3,12,4,13&headings=90,270,0&curvatures=0,0,0,0.2,-0.2,0&seed=1"
 ENROLMENT = "sim://?people={number}&headings=90,270&walks=2&seed=10{number}"
 
 
@@ -32,6 +34,7 @@ def make_site(parent: Path) -> Site:
     ):
         file.write(f'http = "127.0.0.1:{probe.getsockname()[1]}"\n')
         file.write(f'[cameras.{CAMERA}]\nsource = "{PARADE}"\n')
+        file.write(f'[cameras.{CAMERA}.visible]\nsource = "{PARADE}"\n')
     return site
 
 
@@ -39,8 +42,10 @@ def enroll(site: Site, number: int) -> None:
     model = view_model(site)
     recording = Recording(ENROLMENT.format(number=number), site.settings.cameras[CAMERA])
     with closing(site.database()) as database:
-        walks = enrolment.walks_in(recording, model)
-        enrolment.enroll(database, model, STAFF[number], walks, enrolment.Terms("simulated"))
+        material = enrolment.material_in(recording, model)._replace(
+            faces=faces_in(portrait_of(number))[:1]
+        )
+        enrolment.enroll(database, model, STAFF[number], material, enrolment.Terms("simulated"))
 
 
 def watch(site: Site, seconds: float) -> Iterator[Event]:
@@ -74,12 +79,12 @@ def watch(site: Site, seconds: float) -> Iterator[Event]:
 
 def compare(site: Site, events: Sequence[Event]) -> Iterator[str]:
     """Lines that set each decision beside who really walked by."""
-    starts = [event["data"]["at"] for event in events if kind_of(event) == "camera_up"]
+    starts = [event["data"]["at"] for event in events if topic_of(event) == f"camera_up/{CAMERA}/"]
     decisions = [event["data"] for event in events if kind_of(event) in DECISIONS]
     if not decisions:
         yield "Nobody had walked by yet."
         return
-    yield f"\n{'who walked':12}{'path':10}decision"
+    yield f"\n{'who walked':12}{'path':10}{'seen by':15}decision"
     walks = Script.parse(PARADE).perform(site.settings.cameras[CAMERA].hints().optics)
     number, walk = next(walks)
     tally: Counter[str] = Counter()
@@ -93,7 +98,8 @@ def compare(site: Site, events: Sequence[Event]) -> Iterator[str]:
             outcome = "right" if decision["person"] == truth else "wrong"
         tally[outcome] += 1
         path = "curved" if walk.route.curvature else "straight"
+        seen = " and ".join(kind for kind, found in decision["evidence"].items() if found)
         said = decision["person"] or decision["decision"]
-        yield f"{truth or 'a stranger':12}{path:10}{said:14}{outcome}"
+        yield f"{truth or 'a stranger':12}{path:10}{seen:15}{said:14}{outcome}"
     summary = ", ".join(f"{tally[each]} {each}" for each in ("right", "wrong", "undecided"))
     yield f"{summary}, on simulated people."

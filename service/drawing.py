@@ -11,6 +11,8 @@ import numpy as np
 
 from thermogait.drivers.protocol import Frame
 from thermogait.models.arrays import Pixels, Runs
+from thermogait.models.face.chip import resized
+from thermogait.models.face.lookout import Point, pairing
 from thermogait.models.gait.cadence import LONGEST
 from thermogait.models.passage import Passage
 from thermogait.models.scene.runs import paint
@@ -38,6 +40,29 @@ def write_video(
             picture = _annotate(contrast.grey(pixels), time, passages)
             _draw_zones(picture, zones)
             video.write(picture, time)
+
+
+def draw_pair(thermal: Pixels, visible: Pixels, points: Sequence[Point]) -> Pixels:
+    """Each with a grid of shares, and the thermal one's outlines where the points put them."""
+    grey = Contrast().grey(thermal)
+    left, right = (
+        np.dstack([resized(each, (720, 720 * each.shape[1] // len(each)))] * 3)
+        for each in (grey, visible)
+    )
+    matrix = pairing(points) / (*left.shape[1::-1], 1) * np.array(right.shape[1::-1])[:, None]
+    edges = cv2.Canny(cv2.warpAffine(left, matrix, right.shape[1::-1]), 40, 100)
+    right[edges > 0] = UNUSED[::-1]
+    for side, picture in enumerate((left, right)):
+        rows, columns = picture.shape[:2]
+        for tenth in range(1, 10):
+            x, y = columns * tenth // 10, rows * tenth // 10
+            picture[::4, x] = picture[y, ::4] = ZONE[::-1]
+            _write(picture, f"{tenth / 10}", x - 12, 16, TEXT)
+            _write(picture, f"{tenth / 10}", 2, y + 5, TEXT)
+        for point in points:
+            place = int(point[2 * side] * columns), int(point[2 * side + 1] * rows)
+            cv2.drawMarker(picture, place, USED, cv2.MARKER_TILTED_CROSS, 16, 2)
+    return np.asarray(np.hstack((left, right)), np.uint8)
 
 
 def _annotate(grey: Pixels, time: float, passages: Sequence[Passage]) -> Pixels:

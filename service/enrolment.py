@@ -1,17 +1,26 @@
-"""From recordings of one person to their entry in the gallery."""
+"""From recordings and photos of one person to their entry in the gallery."""
 
 import itertools
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
 
+from thermogait.drivers.photo import is_photo
+from thermogait.models.face.chip import Face
 from thermogait.models.gait.likeness import look_alikes, one_walker
 from thermogait.models.gait.periods import RecordedWalk
 from thermogait.models.gait.view_model import ViewModel
 from thermogait.models.passage import Passage
 from thermogait.service.errors import UserError
+from thermogait.service.face_kit import detector
+from thermogait.service.judge import view_model
+from thermogait.service.photos import good_face
 from thermogait.service.recording import Recording
+from thermogait.service.site import Site
 from thermogait.service.store.database import Database
+from thermogait.service.store.faces import Faces
 from thermogait.service.store.people import People
 from thermogait.service.store.walks import Walks
 
@@ -22,11 +31,41 @@ DIRECTIONS = {
     0: "toward the camera",
     180: "away from it",
 }
-ENOUGH_WALKS = 2
+ENOUGH_WALKS, MOST_FACES = 2, 100
 
 
-def walks_in(recording: Recording, model: ViewModel) -> list[RecordedWalk]:
-    """The walks of the one person whom the recording shows."""
+class Material(NamedTuple):
+    """What a person is enrolled from."""
+
+    walks: Sequence[RecordedWalk] = ()
+    faces: Sequence[Face] = ()
+
+    @classmethod
+    def of(cls, parts: Collection["Material"]) -> "Material":
+        return cls(
+            [w for part in parts for w in part.walks], [f for part in parts for f in part.faces]
+        )
+
+    @classmethod
+    def seen_in(cls, passage: Passage) -> "Material":
+        return cls([passage.recorded()], passage.album.faces[:1])
+
+
+class Reader:
+    """From one of the user's files to what it gives. Raises UserError if that is nothing."""
+
+    def __init__(self, site: Site, recording: Callable[..., Recording], cropped: bool) -> None:
+        self._model, self._detector = view_model(site), detector(site)
+        self._recording, self._cropped = recording, cropped
+
+    def read(self, source: str, report: Callable[[float], object] = lambda _: None) -> Material:
+        if is_photo(Path(source)):
+            return Material(faces=[good_face(source, self._detector, self._cropped)])
+        return material_in(self._recording(source, report=report), self._model)
+
+
+def material_in(recording: Recording, model: ViewModel) -> Material:
+    """The walks of the one person whom the recording shows, and the best face of each."""
     passages = people_among(recording.passages())
     walked = [passage for passage in passages if passage.periods]
     for one, other in itertools.pairwise(sorted(passages, key=lambda p: p.track.first_seen)):
@@ -46,7 +85,7 @@ def walks_in(recording: Recording, model: ViewModel) -> list[RecordedWalk]:
             f"{recording.source}: its {len(walked)} walks seem to be of different people. "
             "Use a clip of one, or cut it into single walks."
         )
-    return [passage.recorded() for passage in walked]
+    return Material.of([Material.seen_in(passage) for passage in walked])
 
 
 def people_among(passages: Sequence[Passage]) -> list[Passage]:
@@ -72,28 +111,41 @@ class Terms:
 
 
 def enroll(
-    database: Database, model: ViewModel, name: str, recorded: Sequence[RecordedWalk], terms: Terms
-) -> int:
-    """Store all of the walks or none; returns how many of them were new."""
-    people, walks, added = People(database), Walks(database, model), 0
+    database: Database, model: ViewModel, name: str, material: Material, terms: Terms
+) -> tuple[int, int]:
+    """Store all of it or none; returns how many walks and faces were new."""
+    people, walks, faces = People(database), Walks(database, model), Faces(database)
     with database.transaction():
         person_id = people.find(name) or people.add(name)
+
+        def is_new(owner: str | None, what: str) -> bool:
+            if owner not in (None, person_id):
+                raise UserError(
+                    f"{name} was not enrolled: one of these {what} is already enrolled as "
+                    f"{people.names()[str(owner)]}."
+                )
+            return owner is None
+
         if terms.replace:
             walks.remove_all(person_id)
+            faces.remove_all(person_id)
         if terms.expires_at is not None:
             people.set_expiry(person_id, terms.expires_at)
-        for walk in recorded:
-            owner = walks.owner(walk)
-            if owner is None:
+        new_walks = new_faces = 0
+        for walk in material.walks:
+            if is_new(walks.owner(walk), "walks"):
                 walks.add(person_id, walk, terms.basis)
-                added += 1
-            elif owner != person_id:
-                raise UserError(
-                    f"{name} was not enrolled: one of these walks is already enrolled as "
-                    f"{people.names()[owner]}."
-                )
+                new_walks += 1
+        for face in material.faces:
+            if is_new(faces.owner(face), "faces"):
+                faces.add(person_id, face, terms.basis)
+                new_faces += 1
+        if new_faces and faces.count(person_id) > MOST_FACES:
+            raise UserError(
+                f"{name} is unchanged: one person can have {MOST_FACES} faces. Use --replace."
+            )
         people.mark_changed()
-    return added
+    return new_walks, new_faces
 
 
 def advice(
@@ -101,7 +153,7 @@ def advice(
 ) -> Iterator[str]:
     """Which further walks would help these people, and whom they could be taken for."""
     everyone = {person.person_id: person for person in People(database).all()}
-    new = [person for person in everyone.values() if person.name in names]
+    new = [person for person in everyone.values() if person.name in names and person.walks]
     needs = defaultdict(list)
     for person in new:
         wanted = [

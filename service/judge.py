@@ -5,12 +5,16 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
+from ulid import ULID
+
 from thermogait.models.evidence import Evidence
 from thermogait.models.gait.gallery import Enrolled
 from thermogait.models.gait.view_model import SHIPPED, ViewModel
 from thermogait.models.matcher import Matcher, Verdict
 from thermogait.service.errors import UserError
+from thermogait.service.face_kit import face_kit
 from thermogait.service.site import Site
+from thermogait.service.store.faces import Faces
 from thermogait.service.store.people import People
 from thermogait.service.store.walks import Walks
 
@@ -41,25 +45,36 @@ class Judge:
             # The state comes first: a change meanwhile then causes one more rebuild, not one fewer.
             state = People(database).state()
             walks = Walks(database, model).embeddings()
+            albums = Faces(database).albums()
             names = People(database).names()
         people = {person: Enrolled(each) for person, each in walks.items() if person in names}
-        return cls(Matcher(model, people, site.settings.false_match_rate), names, state)
+        albums = {person: each for person, each in albums.items() if person in names}
+        faces = (face_kit(site), albums) if albums else None
+        return cls(
+            Matcher(model, people, site.settings.false_match_rate, faces=faces), names, state
+        )
 
-    def describe(self, camera: str | None, evidence: Evidence, verdict: Verdict) -> dict[str, Any]:
-        score = _rounded(verdict.score, 2)
-        gait = {"score": score, "periods": verdict.periods} if verdict.periods else None
+    def describe(
+        self, camera: str | None, evidence: Evidence | None, verdict: Verdict
+    ) -> dict[str, Any]:
+        """With no evidence, it is of a photo."""
+        gait = {"score": _rounded(verdict.gait_score, 2), "periods": verdict.periods}
+        face = {"score": _rounded(verdict.face_score, 2), "faces": verdict.faces}
         return {
             "camera": camera,
-            "track": evidence.track,
+            "track": evidence.track if evidence else str(ULID()),
             "decision": verdict.decision,
             "person": self.names[verdict.person] if verdict.person else None,
             "person_id": verdict.person,
-            "score": score,
+            "score": _rounded(verdict.score, 2),
             "threshold": _rounded(verdict.threshold, 2),
             "reason": verdict.reason,
             "heading": None if verdict.heading is None else round(verdict.heading, 1) % 360,
-            "zones": list(evidence.zones),
-            "evidence": {"gait": gait, "face": None},
+            "zones": list(evidence.zones if evidence else ()),
+            "evidence": {
+                "gait": gait if verdict.periods else None,
+                "face": face if verdict.faces else None,
+            },
             **times_of(evidence),
         }
 
@@ -67,12 +82,9 @@ class Judge:
         return [{"person": self.names[who], "score": round(s, 2)} for who, s in verdict.candidates]
 
 
-def times_of(evidence: Evidence) -> dict[str, float]:
-    return {
-        "first_seen": round(evidence.first_seen, 3),
-        "last_seen": round(evidence.last_seen, 3),
-        "settled_at": round(evidence.settled_at, 3),
-    }
+def times_of(evidence: Evidence | None) -> dict[str, float | None]:
+    names = ("first_seen", "last_seen", "settled_at")
+    return {name: _rounded(getattr(evidence, name, None), 3) for name in names}
 
 
 def _rounded(value: float | None, digits: int) -> float | None:

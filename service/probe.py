@@ -28,6 +28,11 @@ class Probe:
     frames: int
     repeated: int
     lost: int
+    visible: bool
+
+    @property
+    def frozen(self) -> bool:
+        return self.repeated == self.frames - 1 and not self.visible
 
     def text(self) -> str:
         levels, noise = f"levels {self.lowest} to {self.highest}", f"noise {self.noise:.1f} counts"
@@ -36,13 +41,14 @@ class Probe:
             levels = f"{low:.1f} to {high:.1f} °C"
             noise += f" ({1000 * self.kelvin * self.noise:.0f} mK)"
         size = f"{self.columns}x{self.rows}, {self.bits} bits"
-        return f"{size}, {self.fps:.1f} frames/s, {levels}, {noise}"
+        return f"{size}, {self.fps:.1f} frames/s{' used' * self.visible}, {levels}, {noise}"
 
     def warnings(self) -> list[str]:
         tests = {
-            f"It needs {SLOWEST:.0f} frames/s or more to follow a step.": self.fps < SLOWEST,
+            f"It needs {SLOWEST:.0f} frames/s or more to follow a step.": self.fps < SLOWEST
+            and not self.visible,
             "Its picture is blank. Is the lens covered?": self.lowest == self.highest,
-            "Its picture never changed. Is it frozen?": self.repeated == self.frames - 1,
+            "Its picture never changed. Is it frozen?": self.frozen,
             f"{self.lost} frames came broken or late. Check the link.": self.lost
             > self.frames / 50,
         }
@@ -66,7 +72,7 @@ def probe(tap: Tap, seconds: float) -> tuple[Probe, Pixels]:
     found = Probe(
         last.shape[1], last.shape[0], 8 * last.itemsize, round((len(times) - 1) / times[-1], 2),
         round(float(np.median(spreads or [0])), 2), int(last.min()), int(last.max()), tap.kelvin,
-        len(times), repeated, tap.lost,
+        len(times), repeated, tap.lost, tap.camera.hints().visible,
     )  # fmt: skip
     return found, last
 

@@ -13,7 +13,8 @@ from thermogait.service.errors import UsageError, UserError
 from thermogait.service.settings import Camera, Settings, load
 from thermogait.service.store.database import Database
 
-SETTINGS, DATABASE, RUN, SECRETS = "site.toml", "site.db", "run", "secrets"
+SETTINGS, DATABASE, RUN = "site.toml", "site.db", "run"
+SECRETS, DOWNLOADS = "secrets", "downloads"
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class Site:
         site.database().close()
         (folder / SECRETS).mkdir(mode=0o700, exist_ok=True)
         with (folder / ".gitignore").open("a") as ignored:
-            ignored.write(f"\n/{DATABASE}*\n/{RUN}/\n/{SECRETS}/\n")
+            ignored.write(f"\n/{DATABASE}*\n/{RUN}/\n/{SECRETS}/\n/{DOWNLOADS}/\n")
         template = Path(__file__).with_name(SETTINGS).read_text()
         text = template.format(purpose=json.dumps(purpose, ensure_ascii=False))
         (folder / SETTINGS).write_text(text, "utf-8")

@@ -12,7 +12,8 @@ from thermogait.models.gait.periods import RecordedWalk, disjoint
 from thermogait.models.passage import Passage
 from thermogait.models.scene.runs import paint
 from thermogait.models.tracker import Tracker
-from thermogait.service.enrolment import people_among, together
+from thermogait.service.enrolment import Material, people_among, together
+from thermogait.service.face_kit import detector
 from thermogait.service.judge import Judge, view_model
 from thermogait.service.site import Site
 from thermogait.service.store.walks import headings_of
@@ -22,9 +23,13 @@ LONGEST = 600.0  # seconds
 
 @dataclass(frozen=True)
 class Sighting:
-    walk: RecordedWalk
+    material: Material
     start: float
     doubt: str | None  # why it may be someone else's
+
+    @property
+    def walk(self) -> RecordedWalk:
+        return self.material.walks[0]
 
     @property
     def periods(self) -> int:
@@ -48,14 +53,18 @@ class Sitting:
 
     def __init__(self, site: Site, camera: str, name: str) -> None:
         self._view, self._name, self._model = site.camera(camera), name, view_model(site)
-        self._judge = Judge.of(site, self._model)
+        self._judge, self._detector = Judge.of(site, self._model), detector(site)
         self._tracker: Tracker | None = None
         self._passages: list[Passage] = []
 
-    def step(self, frame: Frame) -> list[Passage]:
+    def step(self, frame: Frame, pictures: list[Frame]) -> list[Passage]:
         """Returns the passages that ended."""
-        self._tracker = self._tracker or self._view.tracker(frame.pixels.shape, keep=True)
+        self._tracker = self._tracker or self._view.tracker(
+            frame.pixels.shape, keep=True, visible=self._view.visible, detector=self._detector
+        )
         self._tracker.step(*frame)
+        for picture in pictures:
+            self._tracker.see(*picture)
         self._passages += (ended := self._tracker.collect())
         return ended
 
@@ -71,9 +80,9 @@ class Sitting:
     def sightings(self) -> list[Sighting]:
         people = people_among(self._passages)
         return [
-            Sighting(walk, passage.track.first_seen, self._doubt(passage, people))
+            Sighting(material, passage.track.first_seen, self._doubt(passage, people))
             for passage in people
-            if (walk := passage.recorded()).periods
+            if (material := Material.seen_in(passage)).walks[0].periods
         ]
 
     def of_one_person(self, sightings: list[Sighting]) -> bool:
@@ -82,7 +91,9 @@ class Sitting:
     def _doubt(self, passage: Passage, people: list[Passage]) -> str | None:
         if any(other is not passage and together(passage, other) for other in people):
             return "someone else was in view"
-        evidence = Evidence(passage.id, 0, 0, 0, True, passage.periods, passage.flaw)
+        evidence = Evidence(
+            passage.id, 0, 0, 0, True, passage.periods, passage.flaw, (), passage.album.faces
+        )
         verdict = self._judge.matcher.judge(evidence)
         known = self._judge.names[verdict.person] if verdict and verdict.person else self._name
         return None if known == self._name else f"it is recognised as {known}"

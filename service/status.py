@@ -2,10 +2,12 @@
 
 import socket
 from contextlib import suppress
+from pathlib import Path
 
 import zmq
 
 from thermogait.service import wire
+from thermogait.service.site import SETTINGS
 
 PATIENCE = 250  # milliseconds
 
@@ -34,3 +36,9 @@ def _listening(address: str) -> bool:
             probe.connect(address.removeprefix("ipc://"))
         return True
     return False
+
+
+def is_older_than_settings() -> bool:
+    """Whether the entered site's settings were saved after its cameras were opened."""
+    sockets = Path().glob(wire.FRAMES.removeprefix("ipc://").format(shard="*"))
+    return any(each.stat().st_mtime < Path(SETTINGS).stat().st_mtime for each in sockets)

@@ -9,7 +9,7 @@ from thermogait.drivers.address import is_live
 from thermogait.drivers.protocol import Driver, Frame, LiveDriver
 from thermogait.drivers.sources import loop_frames, read_frames
 from thermogait.drivers.watch import Watch
-from thermogait.service.settings import Camera
+from thermogait.service.settings import Link
 
 DRIFT_WINDOW = 5.0  # seconds over which the frame that came soonest sets the clock
 
@@ -17,7 +17,7 @@ DRIFT_WINDOW = 5.0  # seconds over which the frame that came soonest sets the cl
 class Stream:
     """A live camera's frames as they come, or a recording's when they are due."""
 
-    def __init__(self, camera: Camera, watch: Watch | None = None) -> None:
+    def __init__(self, camera: Link, watch: Watch | None = None) -> None:
         self._camera, self._watch = camera, watch
         self.live = is_live(camera.source)
         self.driver: LiveDriver | None = None

@@ -1,17 +1,22 @@
 """A camera's frames for a command: from the running service, or else from the camera itself."""
 
-from collections.abc import Generator
-from contextlib import closing
+import math
+import threading
+import time
+from collections import deque
+from collections.abc import Generator, Iterator
+from contextlib import closing, suppress
+from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
 import zmq
 
-from thermogait.drivers.address import shown
+from thermogait.drivers.address import scheme_of, shown
 from thermogait.drivers.protocol import READ_TIMEOUT, Frame, SourceError
 from thermogait.service import status, wire
 from thermogait.service.errors import UserError
-from thermogait.service.settings import Camera
+from thermogait.service.settings import VISIBLE, Camera, Link, streams_of
 from thermogait.service.site import Site
 from thermogait.service.stream import Stream
 
@@ -21,16 +26,25 @@ QUEUED = 256  # frames that may wait for a slow reader; the service never waits 
 class Tap:
     """One unbroken stream. Its methods raise UserError."""
 
-    def __init__(self, camera: Camera, name: str | None = None) -> None:
+    def __init__(self, camera: Link, name: str | None = None) -> None:
         self.camera, self._name = camera, name
         self.kelvin: float | None = None
         self.lost = 0  # frames that came broken, or that we were too slow for
+        self.afresh = False  # open the camera even if the service has it
+        self.began = 0.0  # monotonic time of the first frame
 
     @classmethod
     def of(cls, site: Site, name: str) -> "Tap":
-        camera = site.camera(name)
+        link = streams_of(site.settings.cameras).get(name) or site.camera(name)
         site.enter()
-        return cls(camera, name)
+        return cls(link, name)
+
+    @classmethod
+    def trying(cls, site: Site, name: str) -> "Tap":
+        """The service's old connection says nothing of an address or password that has changed."""
+        tap = cls.of(site, name)
+        tap.afresh = scheme_of(tap.camera.source) == "rtsp" or status.is_older_than_settings()
+        return tap
 
     def frames(self, seconds: float) -> Generator[Frame, None, None]:
         """For that long, or until a recording ends. Their times count from zero."""
@@ -38,7 +52,8 @@ class Tap:
         try:
             with closing(self._served() if self._service_has_it() else self._direct()) as frames:
                 for pixels, at in frames:
-                    start = at if start is None else start
+                    if start is None:
+                        start, self.began = at, time.monotonic()
                     if at - start >= seconds:
                         return
                     yield Frame(pixels, at - start)
@@ -46,11 +61,32 @@ class Tap:
             what = f"camera {self._name}" if self._name else shown(self.camera.source)
             raise UserError(f"Cannot read {what}: {error}.") from None
 
+    def paired(self, seconds: float) -> Iterator[tuple[Frame, list[Frame]]]:
+        """Each frame, with those of the camera's visible one that came since, on its clock."""
+        visible = self.camera.visible if isinstance(self.camera, Camera) else None
+        came: deque[Frame] = deque(maxlen=QUEUED)
+        done = threading.Event()
+
+        def gather(tap: Tap, delay: float) -> None:
+            with suppress(UserError):  # gait goes on alone, and the caller sees that none came
+                for pixels, at in takewhile(lambda _: not done.is_set(), tap.frames(math.inf)):
+                    came.append(Frame(pixels, tap.began + at - delay))
+
+        if visible:
+            other = Tap(visible, f"{self._name}{VISIBLE}")
+            (thread := threading.Thread(target=gather, args=(other, visible.delay))).start()
+        try:
+            for frame in self.frames(seconds):
+                pictures = [came.popleft() for _ in range(len(came))]
+                yield frame, [Frame(pixels, at - self.began) for pixels, at in pictures]
+        finally:
+            done.set()
+            if visible:
+                thread.join()
+
     def _service_has_it(self) -> bool:
-        found = status.ask() if self._name else None
-        if found and found.cameras:
-            return any(each.name == self._name and each.up for each in found.cameras)
-        return False
+        found = status.ask() if self._name and not self.afresh else None
+        return bool(found and any(each.name == self._name and each.up for each in found.cameras))
 
     def _direct(self) -> Generator[Frame, None, None]:
         stream = Stream(self.camera)

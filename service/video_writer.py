@@ -8,6 +8,8 @@ from pathlib import Path
 import av
 import numpy as np
 
+from thermogait.drivers.protocol import Frame, Hints
+from thermogait.drivers.sources import as_mounted
 from thermogait.models.arrays import Pixels
 from thermogait.service.errors import UserError
 
@@ -48,3 +50,25 @@ class VideoWriter:
             yield
         except av.FFmpegError as error:
             raise UserError(f"Cannot write {self._path}: {error.strerror}.") from error
+
+
+class Reel:
+    """A lossless recording of one stream, in a file that is made with its first frame."""
+
+    def __init__(self, path: Path, hints: Hints) -> None:
+        self._path, self._hints = path, hints
+        self._video: VideoWriter | None = None
+        self.frames, self.seconds = 0, 0.0
+
+    def add(self, frame: Frame) -> None:
+        if self._video is None:
+            self._path.touch(mode=0o600, exist_ok=False)
+            self._video = VideoWriter(self._path, "ffv1", None, level="3")
+        # As the camera gave it, since its settings will turn it again; and from zero, since that
+        # is where a reader starts both files of a pair.
+        self._video.write(as_mounted(frame.pixels, self._hints), frame.time if self.frames else 0)
+        self.frames, self.seconds = self.frames + 1, frame.time
+
+    def close(self) -> None:
+        if self._video:
+            self._video.close()

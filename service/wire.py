@@ -76,7 +76,9 @@ class Report(Message):
 
 
 class TrackReport(Report):
-    """Evidence, in Unix time. Its key is the track's id, and its array the periods' spectra."""
+    """Evidence, in Unix time. Its key is the track's id, and its array the periods' spectra
+    followed by the faces' chips.
+    """
 
     kind: Literal["track"] = "track"
     first_seen: float
@@ -86,6 +88,7 @@ class TrackReport(Report):
     flaw: str
     zones: list[str]
     periods: list[PeriodHeader]
+    faces: list[float]  # the pixels between each one's eyes
 
 
 class CameraReport(Report):

@@ -35,16 +35,16 @@ def evaluate(
     walks = [(name, walk) for name, own in probes.items() for walk in own]
     closed = try_walks(method, model, gallery, walks, ())
     opened = []
-    for names in _galleries(list(gallery), size):
+    for names in galleries(list(gallery), size):
         # A stranger's enrolment walks are as good a test as any of theirs.
         spare = [(name, walk) for name, own in gallery.items() if name not in names for walk in own]
         chosen = {name: gallery[name] for name in names}
         opened += try_walks(method, model, chosen, walks + spare, sorted({rate, *RATES}))
-    groups = decisions(DECISIONS, opened, rate), _ranking(closed, len(gallery)), _trade_off(opened)
+    groups = decisions(DECISIONS, opened, rate), _ranking(closed, len(gallery)), trade_off(opened)
     return list(chain(*groups, promise(PROMISE, "", opened)))
 
 
-def _galleries(names: list[str], size: int | None) -> list[list[str]]:
+def galleries(names: list[str], size: int | None) -> list[list[str]]:
     if size is None:
         folds = range(min(FOLDS, len(names)))
         return [[name for n, name in enumerate(names) if n % FOLDS != fold] for fold in folds]
@@ -89,7 +89,7 @@ def _ranking(trials: Sequence[Trial], people: int) -> Iterator[Figure]:
         yield from share(BY_PERIODS, "", count, right)
 
 
-def _trade_off(trials: Sequence[Trial]) -> Iterator[Figure]:
+def trade_off(trials: Sequence[Trial]) -> Iterator[Figure]:
     strangers = [trial.best for trial in trials if not trial.enrolled]
     for rate in RATES:
         if rate * len(strangers) >= 1:  # fewer walks cannot show such a rate

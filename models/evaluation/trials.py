@@ -27,6 +27,14 @@ class Trial:
     best: float  # the highest score
     verdicts: Mapping[float, Verdict]  # by false match rate; none for a method with no threshold
 
+    @classmethod
+    def of(cls, person: str, enrolled: bool, verdict: Verdict, rate: float) -> "Trial":
+        """Ranked among the verdict's own few candidates."""
+        names = [name for name, _ in verdict.candidates]
+        rank = names.index(person) + 1 if person in names else math.inf
+        best = -math.inf if verdict.score is None else verdict.score
+        return cls(person, enrolled, verdict.periods, verdict.heading, rank, best, {rate: verdict})
+
 
 def try_walks(
     method: Method, model: ViewModel, gallery: Mapping[str, Walks], probes: Iterable[Probe],

@@ -3,36 +3,13 @@
 Lengths are shares of stature and angles are degrees, unless a comment says otherwise.
 """
 
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, replace
 from enum import Enum, auto
-from typing import Any, TypeVar
 
 import numpy as np
 
 from thermogait.models.arrays import Floats
-
-Traits = TypeVar("Traits", "Build", "Gait", "Outfit")
-
-
-def trait(mean: float | tuple[float, ...], people: float, walks: float = 0.0) -> Any:
-    """A normal variable, with its spread between people and between one person's walks."""
-    return field(metadata={"mean": np.array(mean), "people": people, "walks": walks})
-
-
-def _draw(kind: type[Traits], rng: np.random.Generator) -> Traits:
-    return kind(**{
-        each.name: each.metadata["mean"]
-        + each.metadata["people"] * rng.standard_normal(each.metadata["mean"].shape).clip(-2.5, 2.5)
-        for each in fields(kind)
-    })  # fmt: skip
-
-
-def _vary(traits: Traits, rng: np.random.Generator) -> Traits:
-    return type(traits)(**{
-        each.name: getattr(traits, each.name)
-        + each.metadata["walks"] * rng.standard_normal(each.metadata["mean"].shape)
-        for each in fields(traits)
-    })  # fmt: skip
+from thermogait.models.synthetic.traits import draw, trait, vary
 
 
 @dataclass(frozen=True)
@@ -134,11 +111,11 @@ class Walker:
 
     @classmethod
     def random(cls, rng: np.random.Generator) -> "Walker":
-        return cls(_draw(Build, rng), _draw(Gait, rng), _draw(Outfit, rng))
+        return cls(draw(Build, rng), draw(Gait, rng), draw(Outfit, rng))
 
     def again(self, rng: np.random.Generator) -> "Walker":
         """The same person in the same clothes, on another walk."""
-        varied = _vary(self.build, rng), _vary(self.gait, rng), _vary(self.outfit, rng)
+        varied = vary(self.build, rng), vary(self.gait, rng), vary(self.outfit, rng)
         return Walker(*varied, self.bag, self.bag_shape)
 
     def at_pace(self, pace: float) -> "Walker":
@@ -163,7 +140,7 @@ class Walker:
 
     def in_other_clothes(self, rng: np.random.Generator) -> "Walker":
         own = self.outfit
-        other = replace(_draw(Outfit, rng), hair=own.hair, hair_length=own.hair_length, bun=own.bun)
+        other = replace(draw(Outfit, rng), hair=own.hair, hair_length=own.hair_length, bun=own.bun)
         return replace(self, outfit=other)
 
     def in_coat(self, rng: np.random.Generator) -> "Walker":

@@ -14,6 +14,7 @@ from thermogait.service.cli import (
     demo,
     enroll,
     events,
+    faces,
     people,
     recordings,
     running,
@@ -43,7 +44,7 @@ app = _group("Tells who of a site's enrolled people walks past a thermal camera.
 _add(EVERY_DAY, demo.demo, running.run, running.status, events.events)
 _add(EVERY_DAY, enroll.enroll, recordings.identify)
 _add(SETTING_UP, site.init, site.check, cameras.record, recordings.track)
-_add(MEASURING, accuracy.evaluate, accuracy.study)
+_add(MEASURING, accuracy.evaluate, accuracy.study, faces.relight)
 for name, role in ROLES.items():
     app.command(name, help=f"{role.job}.", rich_help_panel=ALONE)(running.alone(name))
 
@@ -52,9 +53,11 @@ people_app.command("list")(people.list_people)
 people_app.command("set")(people.set_person)
 people_app.command()(people.erase)
 train_app.command("gait")(train.gait)
+train_app.command("light")(faces.train_light)
 cameras_app = typer.Typer()
 cameras_app.callback(invoke_without_command=True)(cameras.cameras)
 cameras_app.command("test")(cameras.try_camera)
+cameras_app.command()(cameras.pair)
 app.add_typer(cameras_app, name="cameras", rich_help_panel=SETTING_UP)
 app.add_typer(people_app, name="people", rich_help_panel=EVERY_DAY)
 app.add_typer(train_app, name="train", rich_help_panel=SETTING_UP)

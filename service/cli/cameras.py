@@ -67,7 +67,7 @@ def try_camera(
     out: Annotated[
         Path | None, Option(metavar="FILE", help="The picture. Default: a new camera-TIME.png.")
     ] = None,
-    password_file: Annotated[Path | None, Option(metavar="FILE")] = None,
+    password_file: Annotated[Path | None, Option(metavar="FILE", help="Its password.")] = None,
     fps: Annotated[float | None, Option(min=1, max=240, help="If it has no timestamps.")] = None,
     folder: options.SiteFolder = None,
     as_json: options.Json = False,
@@ -77,14 +77,16 @@ def try_camera(
     options.check_writable(out, (".png", ".jpg"))
     if not source.strip():
         raise UsageError("SOURCE is empty. Give an address, a recording or a camera's name.")
-    site = options.site_if_any(folder)
+    site = None if "/" in source or Path(source).exists() else options.site_if_any(folder)
     from thermogait.service import pictures
     from thermogait.service.probe import probe
     from thermogait.service.settings import Camera
     from thermogait.service.tap import Tap
 
-    if site and source in site.settings.cameras:
-        tap = Tap.of(site, source)
+    if site:
+        if password_file or fps:
+            raise UsageError("A camera of the site takes its password and rate from site.toml.")
+        tap = Tap.trying(site, source)
     else:
         tap = Tap(Camera(source=source, password_file=password_file, fps=fps))
     found, last = probe(tap, seconds)
@@ -105,40 +107,71 @@ def record(
 ) -> None:
     """Record a camera without loss, whether or not the service is running."""
     site = options.open_site(folder)
-    hints = site.camera(camera).hints()
     out = (out or _new_name(camera, ".mkv")).absolute()
     options.check_writable(out, (".mkv",))
-    if out.exists():
-        raise UsageError(f"{out} exists already. Name a new file.")
-    from thermogait.drivers.sources import as_mounted
+    files = [out, out.with_suffix(".visible.mkv")] if site.camera(camera).visible else [out]
+    if taken := [each for each in files if each.exists()]:
+        raise UsageError(f"{taken[0]} exists already. Name a new file.")
     from thermogait.service.tap import Tap
-    from thermogait.service.video_writer import VideoWriter
+    from thermogait.service.video_writer import Reel
 
-    tap, count, length, interrupts = Tap.of(site, camera), 0, 0.0, []
+    view, tap, interrupts = site.camera(camera), Tap.of(site, camera), []
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: interrupts.append(True))
-    out.touch(mode=0o600, exist_ok=False)
+    thermal, visible = Reel(out, view.hints()), Reel(files[-1], (view.visible or view).hints())
     try:
-        with (
-            closing(VideoWriter(out, "ffv1", None, level="3")) as video,
-            progress("Recording", seconds) as advance,
-        ):
-            for pixels, length in tap.frames(seconds):
-                # As the camera gave it, since its settings will turn it again.
-                video.write(as_mounted(pixels, hints), length)
-                count += 1
-                advance(length)
+        with closing(thermal), closing(visible), progress("Recording", seconds) as advance:
+            for frame, pictures in tap.paired(seconds):
+                thermal.add(frame)
+                for picture in pictures:
+                    visible.add(picture)
+                advance(frame.time)
                 if interrupts:
                     break
     except UserError as error:
-        kept = f" The first {length:.1f} s are in {out}." if count else ""
+        kept = f" The first {thermal.seconds:.1f} s are in {out}." if thermal.frames else ""
         raise UserError(f"{error}{kept}") from None
-    finally:
-        if not count:
-            out.unlink()
+    if view.visible:
+        note(
+            f"Its visible camera is in {files[1]}."
+            if visible.frames
+            else "Its visible camera sent nothing."
+        )
     lost = f" {counted(tap.lost, 'frame')} came broken or late." if tap.lost else ""
-    result = {"file": str(out), "frames": count, "seconds": round(length, 3), "lost": tap.lost}
-    emit(result, as_json, f"Wrote {counted(count, 'frame')}, {length:.1f} s, to {out}.{lost}")
+    result = {"file": str(out), "frames": thermal.frames, "seconds": round(thermal.seconds, 3)}
+    text = f"Wrote {counted(thermal.frames, 'frame')}, {thermal.seconds:.1f} s, to {out}.{lost}"
+    emit(result | {"lost": tap.lost}, as_json, text)
+
+
+def pair(
+    camera: Annotated[str, Argument(metavar="CAMERA")],
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="The picture. Default: a new pair-TIME.png.")
+    ] = None,
+    seconds: Annotated[float, Option(min=1, max=600, help="Wait, to walk into view.")] = 2,
+    folder: options.SiteFolder = None,
+) -> None:
+    """Draw a camera and its visible one with a grid, to read off and check their `points`."""
+    site = options.open_site(folder)
+    out = (out or _new_name("pair", ".png")).absolute()
+    options.check_writable(out, (".png", ".jpg"))
+    if not (visible := site.camera(camera).visible):
+        raise UsageError(f"There is no [cameras.{camera}.visible] in site.toml yet.")
+    from thermogait.service import pictures
+    from thermogait.service.drawing import draw_pair
+    from thermogait.service.tap import Tap
+
+    latest = None
+    for frame, came in Tap.of(site, camera).paired(seconds):
+        latest = (frame.pixels, came[-1].pixels) if came else latest
+    if latest is None:
+        raise UserError(f"No picture came. Try `thermogait cameras test {camera}.visible`.")
+    pictures.write_private(out, pictures.encoded(draw_pair(*latest, visible.points), out.suffix))
+    note(
+        f"Saved {out}. Read the places of two or more things in both pictures, such as a head and "
+        "hands where people pass, and set points = [[thermal x, y, visible x, y], ...]. "
+        "On the right, the warm outlines should then lie on the person."
+    )
 
 
 def _new_name(stem: str, suffix: str) -> Path:

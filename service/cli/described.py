@@ -1,9 +1,10 @@
 """The options that describe a recording, for every command that reads one."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from functools import partial, wraps
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
@@ -11,8 +12,11 @@ from typer import Option
 from thermogait.service.errors import UsageError
 
 if TYPE_CHECKING:
+    from thermogait.service.recording import Recording
     from thermogait.service.settings import View
     from thermogait.service.site import Site
+
+    Recordings = tuple[str | None, Callable[..., Recording]]
 
 _option = partial(Option, rich_help_panel="The recording")
 
@@ -38,6 +42,45 @@ class Described:
     silhouettes: Annotated[bool, _option("--silhouettes", help="The frames are already masks.")] = (
         False
     )
+
+    cropped: Annotated[bool, _option("--cropped", help="The photos show the face alone.")] = False
+    visible: Annotated[
+        str | None, _option(metavar="VIDEO", help="The paired recording in visible light.")
+    ] = None
+
+    @property
+    def of_frames(self) -> bool:
+        """Whether the user has spoken of frames, so that a few pictures are no photos."""
+        return self.silhouettes or self.fps is not None
+
+    def recordings(self, site: "Site | None", sources: Sequence[str]) -> "Recordings":
+        """The camera's name, and what makes a recording of a source. Photos need no camera."""
+        from thermogait.drivers.photo import is_photo
+        from thermogait.service.face_kit import detector
+        from thermogait.service.recording import Recording
+        from thermogait.service.settings import View, Visible
+
+        clips = sum(not is_photo(Path(source)) for source in sources)
+        if self.visible is not None and (clips != 1 or not self.visible.strip()):
+            raise UsageError(
+                "--visible takes a video, and goes with exactly one thermal recording."
+            )
+        name, view = self.view(site) if clips else (None, View())
+        visible = None
+        if self.visible:
+            own = site.camera(name).visible if site and name else None
+            visible = (own or Visible(source=self.visible)).model_copy(
+                update={"source": self.visible}
+            )
+            visible.beside(view)
+        make = partial(
+            Recording,
+            view=view,
+            silhouettes=self.silhouettes,
+            visible=visible,
+            detector=detector(site) if visible else None,
+        )
+        return name, make
 
     def view(self, site: "Site | None") -> "tuple[str | None, View]":
         """The camera that the recording is from, if known, and its settings under these options."""

@@ -1,5 +1,6 @@
 """`enroll`."""
 
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -13,7 +14,10 @@ from thermogait.service.cli.output import Failures, complain, counted, emit, lis
 from thermogait.service.errors import UsageError, UserError
 
 if TYPE_CHECKING:
-    from thermogait.models.gait.periods import RecordedWalk
+    from thermogait.service.enrolment import Material
+    from thermogait.service.site import Site
+
+    Gathered = tuple[str, dict[str, Material]]  # a name, and what each of their files gave
 
 
 @takes_recordings
@@ -21,7 +25,7 @@ def enroll(
     basis: Annotated[str, Option(help='Why this is allowed, such as "consent form 12".')],
     name: Annotated[str | None, Argument(metavar="NAME")] = None,
     sources: Annotated[
-        list[str] | None, Argument(metavar="PATH", help="Clips of that person alone.")
+        list[str] | None, Argument(metavar="PATH", help="Clips and photos of them alone.")
     ] = None,
     root: Annotated[
         Path | None, Option("--from", metavar="DIR", help="Enrol each subfolder, under its name.")
@@ -34,86 +38,103 @@ def enroll(
     ] = None,
     yes: Annotated[bool, Option("--yes", help="With --live: save without asking.")] = False,
     expires: options.Expires = None,
-    replace: Annotated[bool, Option("--replace", help="Drop their earlier walks.")] = False,
+    replace: Annotated[
+        bool, Option("--replace", help="Drop their earlier walks and faces.")
+    ] = False,
     folder: options.SiteFolder = None,
     as_json: options.Json = False,
     *,
     described: Described,
 ) -> None:
-    """Enrol a person from clips of their walk, or add to them."""
+    """Enrol a person from clips of their walk and photos of their face, or add to them."""
     site = options.open_site(folder)
     if not basis.strip() or not basis.isprintable():
         raise UsageError("--basis must say, in one line, why this person may be enrolled.")
     expires_at = options.end_of_day(expires, site.settings.timezone) if expires else None
-    from thermogait.service import enrolment
+    from thermogait.service import enrolment, folders
     from thermogait.service.judge import view_model
-    from thermogait.service.recording import Recording, clips_by_person
     from thermogait.service.store.people import clean_name
 
-    model, failures, enrolled = view_model(site), Failures(), []
-    terms = enrolment.Terms(basis.strip(), expires_at, replace)
+    how = described.cropped, described.of_frames
     if live and name is not None and not (sources or root or described != Described()):
-        from thermogait.service.cli.enroll_live import chosen_walks
-
-        person = clean_name(name)
-        walks = chosen_walks(site, live, person, seconds, yes)
-        with closing(site.database()) as database:
-            added = enrolment.enroll(database, model, person, walks, terms)
-            _report(person, {live: walks}, added, as_json)
-            for line in enrolment.advice(database, model, [person], site.settings.false_match_rate):
-                note(line)
-        return
-    if root and not name and not live:
-        entries = clips_by_person(root)
+        entries = {clean_name(name): [live]}
+    elif root and not (name or live):
+        entries = {each.name: folders.sources_in(each, *how) for each in folders.people_in(root)}
     elif name is not None and sources and not (root or live):
-        entries = {clean_name(name): sources}
+        entries = {clean_name(name): folders.opened(sources, *how)}
     else:
         raise UsageError(
-            "Give a NAME and their clips, a NAME and --live CAMERA alone, or --from a folder."
+            "Give a NAME and their clips or photos, a NAME and --live CAMERA alone, "
+            "or --from a folder."
         )
-    _, view = described.view(site)
-    total, done = sum(map(len, entries.values())), 0
-    with closing(site.database()) as database, progress("Enrolling", total) as advance:
-        for typed, clips in entries.items():
+    model, failures, enrolled = view_model(site), Failures(), []
+    terms = enrolment.Terms(basis.strip(), expires_at, replace)
+    if live:
+        from thermogait.service.cli.enroll_live import chosen_material
+
+        gathered: Iterable[Gathered] = [
+            (person, {live: chosen_material(site, live, person, seconds, yes)})
+            for person in entries
+        ]
+    else:
+        gathered = _read(site, entries, described)
+    with closing(site.database()) as database:
+        for typed, found in gathered:
             with failures.noted():
                 person = clean_name(typed)
-                found: dict[str, list[RecordedWalk]] = {}
-                for clip in clips:
-                    recording, done = (
-                        Recording(clip, view, described.silhouettes, partial(advance, done)),
-                        done + 1,
-                    )
-                    try:
-                        found[clip] = enrolment.walks_in(recording, model)
-                    except UsageError:
-                        raise
-                    except UserError as error:
-                        complain(f"{error} Skipped.")
                 if not found:
-                    raise UserError(f"{person} was not enrolled: no clip gave a usable walk.")
-                if replace and found.keys() != set(clips):
+                    raise UserError(f"{person} was not enrolled: no clip or photo was usable.")
+                if replace and found.keys() != set(entries[typed]):
                     raise UserError(
-                        f"{person} is unchanged: --replace needs every clip to be good."
+                        f"{person} is unchanged: --replace needs every clip and photo to be good."
                     )
-                walks = [walk for each in found.values() for walk in each]
-                _report(
-                    person, found, enrolment.enroll(database, model, person, walks, terms), as_json
-                )
+                material = enrolment.Material.of(found.values())
+                added = enrolment.enroll(database, model, person, material, terms)
+                _report(person, found, *added, as_json)
                 enrolled.append(person)
         for line in enrolment.advice(database, model, enrolled, site.settings.false_match_rate):
             note(line)
     failures.exit()
 
 
-def _report(name: str, found: "dict[str, list[RecordedWalk]]", added: int, as_json: bool) -> None:
+def _read(
+    site: "Site", entries: dict[str, list[str]], described: Described
+) -> "Iterator[Gathered]":
+    from thermogait.service.enrolment import Reader
+
+    sources = [source for own in entries.values() for source in own]
+    reader = Reader(site, described.recordings(site, sources)[1], described.cropped)
+    done = 0
+    with progress("Enrolling", len(sources)) as advance:
+        for person, own in entries.items():
+            found = {}
+            for source in own:
+                try:
+                    found[source] = reader.read(source, partial(advance, done))
+                except UsageError:
+                    raise
+                except UserError as error:
+                    complain(f"{error} Skipped.")
+                done += 1
+            yield person, found
+
+
+def _report(
+    name: str, found: "dict[str, Material]", new_walks: int, new_faces: int, as_json: bool
+) -> None:
     from thermogait.models.gait.periods import disjoint
     from thermogait.service.store.walks import headings_of
 
     clips, lines = [], []
-    for clip, walks in found.items():
+    for source, (walks, faces) in found.items():
         periods = sum(len(disjoint(walk.periods)) for walk in walks)
         headings = sorted({heading for walk in walks for heading in headings_of(walk)})
-        clips.append({"file": clip, "walks": len(walks), "periods": periods, "headings": headings})
-        lines.append(f"  {clip}: {counted(periods, 'period')}, heading {listed(headings)}")
-    title = f"Enrolled {name} with {counted(added, 'new walk')}"
-    emit({"person": name, "new_walks": added, "clips": clips}, as_json, "\n".join([title, *lines]))
+        counts = {"walks": len(walks), "periods": periods, "faces": len(faces)}
+        clips.append({"file": source, **counts, "headings": headings})
+        facts = [f"{counted(periods, 'period')}, heading {listed(headings)}"] if walks else []
+        facts += [counted(len(faces), "face")] if faces else []
+        lines.append(f"  {source}: {'; '.join(facts)}")
+    news = [counted(new_walks, "new walk")] if new_walks or not new_faces else []
+    news += [counted(new_faces, "new face")] if new_faces else []
+    record = {"person": name, "new_walks": new_walks, "new_faces": new_faces, "clips": clips}
+    emit(record, as_json, "\n".join([f"Enrolled {name} with {' and '.join(news)}", *lines]))

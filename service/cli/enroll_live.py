@@ -8,8 +8,9 @@ import numpy as np
 import typer
 
 from thermogait.models.arrays import Pixels
-from thermogait.models.gait.periods import RecordedWalk, disjoint
+from thermogait.models.gait.periods import disjoint
 from thermogait.service.cli.output import complain, counted, listed, note
+from thermogait.service.enrolment import Material
 from thermogait.service.errors import UsageError, UserError
 from thermogait.service.site import Site
 from thermogait.service.sitting import LONGEST, Sighting, Sitting
@@ -19,9 +20,9 @@ from thermogait.service.tap import Tap
 FIGURE_ROWS, FIGURE_COLUMNS, FIGURES_A_ROW = 24, 18, 4  # two pixels a character, upright
 
 
-def chosen_walks(
+def chosen_material(
     site: Site, camera: str, name: str, seconds: float | None, yes: bool
-) -> list[RecordedWalk]:
+) -> Material:
     tap = Tap.of(site, camera)
     if not sys.stdin.isatty() and not (seconds and yes):
         raise UsageError("With no terminal to ask on, --live needs --seconds and --yes.")
@@ -31,7 +32,7 @@ def chosen_walks(
     try:
         _watch(tap, sitting, seconds)
     except UserError as error:
-        if not sitting.sightings():
+        if yes or not sitting.sightings():
             raise
         complain(str(error))
     sitting.finish()
@@ -47,13 +48,13 @@ def chosen_walks(
     suggested = chosen if alike else []
     if not (chosen := suggested if yes else _ask(name, sightings, suggested)):
         raise UserError(f"{name} was not enrolled, and nothing was saved.")
-    return [each.walk for each in chosen]
+    return Material.of([each.material for each in chosen])
 
 
 def _watch(tap: Tap, sitting: Sitting, seconds: float | None) -> None:
     shown = 0
-    for frame in tap.frames(seconds or LONGEST):
-        for passage in sitting.step(frame):
+    for frame, pictures in tap.paired(seconds or LONGEST):
+        for passage in sitting.step(frame, pictures):
             if passage.periods:
                 periods = counted(len(disjoint(passage.periods)), "period")
                 note(f"  a walk of {periods}, heading {listed(headings_of(passage.recorded()))}")
@@ -76,6 +77,7 @@ def _show(sightings: list[Sighting]) -> None:
         note(" ".join(f"{number:^{FIGURE_COLUMNS}}" for number, _ in row).rstrip())
     for number, each in numbered:
         facts = f"{counted(each.periods, 'period')}, heading {listed(each.headings)}"
+        facts += ", and a face" if each.material.faces else ""
         doubt = f"; left out, since {each.doubt}" if each.doubt else ""
         note(f"{number}: at {each.start:.0f} s, {facts}{doubt}")
 

@@ -19,6 +19,7 @@ SiteFolder = Annotated[
     Option("--site", envvar="THERMOGAIT_SITE", metavar="DIR", help="Default: the current folder."),
 ]
 Json = Annotated[bool, Option("--json", help="Print one JSON object a line.")]
+Cropped = Annotated[bool, Option("--cropped", help="The photos show the face alone.")]
 Expires = Annotated[
     str | None, Option(metavar="YYYY-MM-DD", help="The last day on which they can be named.")
 ]

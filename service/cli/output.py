@@ -39,6 +39,8 @@ def decision_text(decision: Mapping[str, Any]) -> str:
         details.append(
             f"{counted(gait['periods'], 'period')}, heading {round(decision['heading']) % 360}"
         )
+    if face := decision["evidence"]["face"]:
+        details.append(counted(face["faces"], "face"))
     if decision["zones"]:
         details.append(f"in {listed(decision['zones'])}")
     what = decision["decision"]

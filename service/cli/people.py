@@ -28,11 +28,11 @@ def list_people(folder: options.SiteFolder = None, as_json: options.Json = False
         note("Nobody is enrolled. Add someone with `thermogait enroll`.")
     width = max((len(person.name) for person in everyone), default=0)
     for person in everyone:
-        facts = [
-            f"{counted(person.walks, 'walk')}, {counted(person.periods, 'period')}",
-            f"heading {listed(person.headings)}",
-            f"basis: {listed(person.basis)}",
-        ]
+        facts = [counted(person.faces, "face")] if person.faces else []
+        if person.walks:
+            walked = f"{counted(person.walks, 'walk')}, {counted(person.periods, 'period')}"
+            facts = [walked, f"heading {listed(person.headings)}", *facts]
+        facts.append(f"basis: {listed(person.basis)}")
         if person.expires_at:
             tense = "expires" if person.expires_at > time.time() else "expired"
             facts.append(f"{tense} {datetime.fromtimestamp(person.expires_at - 1, zone):%Y-%m-%d}")

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from thermogait.service.recording import Recording
 
 Sources = Annotated[
-    list[str], Argument(metavar="PATH", help="Videos, .npy stacks or folders of frames.")
+    list[str], Argument(metavar="PATH", help="Videos, .npy stacks, folders of frames or photos.")
 ]
 
 
@@ -29,26 +29,25 @@ def identify(
     *,
     described: Described,
 ) -> None:
-    """Decide who walks in recordings, as the service would. Stores nothing."""
+    """Decide who is in recordings or photos, as the service would. Stores nothing."""
     site = options.open_site(folder)
-    camera, view = described.view(site)
-    from thermogait.service.judge import Judge, view_model
-    from thermogait.service.recording import Recording
+    from thermogait.service.folders import opened
+    from thermogait.service.identification import Identifier
 
-    judge, failures = Judge.of(site, view_model(site)), Failures()
-    if not judge.names:
+    sources = opened(sources, described.cropped, described.of_frames)
+    identifier = Identifier(site, *described.recordings(site, sources), described.cropped)
+    if not identifier.judge.names:
         note("Nobody is enrolled on this site, so nobody can be named.")
+    failures = Failures()
     with progress("Identifying", len(sources)) as advance:
         for done, source in enumerate(sources):
-            recording = Recording(source, view, described.silhouettes, partial(advance, done))
             with failures.noted():
-                verdict = None
-                for evidence, verdict in recording.verdicts(judge.matcher):
-                    decision = judge.describe(camera, evidence, verdict)
-                    decision |= {"file": source, "candidates": judge.candidates(verdict)}
-                    when = f"{evidence.first_seen:.1f}-{evidence.last_seen:.1f} s"
+                decision = None
+                for decision in identifier.decisions(source, partial(advance, done)):
+                    seen = decision["first_seen"], decision["last_seen"]
+                    when = "photo" if None in seen else "{:.1f}-{:.1f} s".format(*seen)
                     emit(decision, as_json, f"{source}  {when:13}  {decision_text(decision)}")
-                if verdict is None:
+                if decision is None:
                     _nobody_in(source, as_json)
     failures.exit()
 
@@ -126,7 +125,7 @@ def _follow(
 def _nobody_in(source: str, as_json: bool) -> None:
     """Only for a person at a terminal; to a program, an empty scene says nothing."""
     if sys.stderr.isatty() and not as_json:
-        note(f"{source}: nobody seen. If someone is there, check rotate and ignore.")
+        note(f"{source}: nobody seen. If someone is there, check rotate, ignore and --cropped.")
 
 
 def _track_record(source: str, passage: "Passage") -> dict[str, Any]:

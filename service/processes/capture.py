@@ -7,17 +7,19 @@ from thermogait.service.processes.feed import Feed
 from thermogait.service.processes.outbox import Outbox
 from thermogait.service.processes.process import TICK, Process
 from thermogait.service.processes.publisher import Publisher
+from thermogait.service.settings import streams_of
 
 
 def serve(process: Process) -> None:
     outbox, publisher = Outbox(process), Publisher(process)
-    process.cameras_up.update(dict.fromkeys(process.cameras, False))
+    streams = streams_of(process.cameras)
+    process.cameras_up.update(dict.fromkeys(streams, False))
     # No camera opens before its tracker listens, so that a replay loses no frame.
     while not publisher.has_tracker(TICK):
         process.beat()
         if process.stopping:
             return
-    feeds = [Feed(process, publisher, name, camera) for name, camera in process.cameras.items()]
+    feeds = [Feed(process, publisher, name, link) for name, link in streams.items()]
     for _ in process.loop():
         with suppress(queue.Empty):
             outbox.put(publisher.reports.get(timeout=TICK / 1000))

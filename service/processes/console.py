@@ -9,6 +9,7 @@ from thermogait.service import metrics, wire
 from thermogait.service.health import Health
 from thermogait.service.listener import listen
 from thermogait.service.processes.process import TICK, Process, heartbeats, listen_for_heartbeats
+from thermogait.service.settings import streams_of
 
 
 def serve(process: Process) -> None:
@@ -18,7 +19,7 @@ def serve(process: Process) -> None:
 
     from thermogait.service.web import application
 
-    health, lock = Health(process.settings.cameras), threading.Lock()
+    health, lock = Health(streams_of(process.settings.cameras)), threading.Lock()
 
     def snapshot() -> tuple[metrics.Counts, wire.Status]:
         with lock:

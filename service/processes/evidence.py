@@ -1,8 +1,11 @@
 """Evidence to a message and back."""
 
+import math
+
 import numpy as np
 
 from thermogait.models.evidence import Evidence
+from thermogait.models.face import chip
 from thermogait.models.gait.periods import Period
 from thermogait.models.gait.spectrum import SHAPE
 from thermogait.models.scene.silhouette import Flaw
@@ -21,15 +24,24 @@ def pack(camera: str, evidence: Evidence, epoch: float) -> tuple[TrackReport, by
         flaw=evidence.flaw,
         zones=list(evidence.zones),
         periods=[PeriodHeader.model_validate(period) for period in evidence.periods],
+        faces=[face.eyes_apart for face in evidence.faces],
     )
-    return report, np.array([period.spectrum for period in evidence.periods], "<f4").tobytes()
+    spectra = np.array([period.spectrum for period in evidence.periods], "<f4").tobytes()
+    return report, b"".join([spectra, *(face.chip.tobytes() for face in evidence.faces)])
 
 
 def unpack(report: TrackReport, payload: bytes) -> Evidence:
-    spectra = np.frombuffer(payload, "<f4").reshape(len(report.periods), *SHAPE)
+    """Raises ValueError if the payload is not what the report says."""
+    spectra = np.frombuffer(payload, "<f4", len(report.periods) * math.prod(SHAPE))
+    chips = np.frombuffer(payload[spectra.nbytes :], np.uint8).reshape(
+        len(report.faces), *chip.SHAPE
+    )
+    spectra, faces = spectra.reshape(-1, *SHAPE), list(map(chip.Face, chips, report.faces))
     periods = [
         Period(**dict(header), spectrum=spectrum)
         for header, spectrum in zip(report.periods, spectra, strict=True)
     ]
     times = report.first_seen, report.last_seen, report.settled_at
-    return Evidence(report.key, *times, report.ended, periods, Flaw(report.flaw), report.zones)
+    return Evidence(
+        report.key, *times, report.ended, periods, Flaw(report.flaw), report.zones, faces
+    )

@@ -13,7 +13,7 @@ from thermogait.drivers.watch import Watch
 from thermogait.service import wire
 from thermogait.service.processes.process import Process
 from thermogait.service.processes.publisher import Publisher
-from thermogait.service.settings import Camera
+from thermogait.service.settings import Link
 from thermogait.service.stream import Stream
 
 FIRST_RETRY, LONGEST_RETRY, REFUSED_RETRY = 0.25, 1.5, 30.0  # seconds
@@ -24,9 +24,9 @@ MOST_HUNG = 4  # such threads of one camera, since none can be killed
 
 
 class Feed:
-    def __init__(self, process: Process, publisher: Publisher, name: str, camera: Camera) -> None:
+    def __init__(self, process: Process, publisher: Publisher, name: str, camera: Link) -> None:
         self._process, self._publisher, self._name, self.camera = process, publisher, name, camera
-        self._live, self._watch = is_live(camera.source), Watch()
+        self._live, self._watch = is_live(camera.source), Watch(camera.hints().visible)
         self._up: bool | None = None
         self._lock = threading.Lock()
         self._threads: list[threading.Thread] = []

@@ -12,6 +12,7 @@ import zmq
 from thermogait.models.evidence import Evidence
 from thermogait.service import wire
 from thermogait.service.errors import UserError
+from thermogait.service.face_kit import face_kit
 from thermogait.service.judge import Judge, times_of, view_model
 from thermogait.service.metrics import observe_latency
 from thermogait.service.processes.evidence import unpack
@@ -75,6 +76,8 @@ class Bench:
         self._process, self._database = process, database
         self._log, self._people = EventLog(database), People(database)
         self._model = view_model(process.site)
+        if process.settings.face_embedder or process.settings.light_model:
+            face_kit(process.site)  # a wrong one should stop the start, not the first enrolment
         self._judge = self._build()
         self._builder = ThreadPoolExecutor(1)
         self._next: Future[Judge] | None = None

@@ -12,9 +12,11 @@ from thermogait.models.evidence import Evidence
 from thermogait.models.tracker import Tracker
 from thermogait.models.warm_up import warm_up
 from thermogait.service import wire
+from thermogait.service.face_kit import detector
 from thermogait.service.processes.evidence import pack
 from thermogait.service.processes.outbox import Outbox
 from thermogait.service.processes.process import TICK, Process
+from thermogait.service.settings import VISIBLE
 
 STALE = 0.5  # seconds; an older frame is skipped, so that a slow tracker never falls far behind
 MATCHER_PATIENCE = 20.0  # seconds to wait for a matcher at the start; reports keep until it comes
@@ -65,15 +67,20 @@ class Streams:
         self._cameras, self._counts, self._outbox = process.cameras, process.counts, outbox
         self._streams: dict[str, _Stream] = {}
         self._next_sweep = 0.0
+        paired = any(camera.visible for camera in self._cameras.values())
+        self._detector = detector(process.site if paired else None)
 
     def take(self, header: wire.FrameHeader | wire.StreamEnd, pixels: memoryview) -> None:
         camera = header.camera
         if isinstance(header, wire.StreamEnd):
             return self._end(camera)
+        if camera.endswith(VISIBLE):
+            return self._see(header, pixels)
         stream = self._streams.get(camera)
         if stream is None or stream.latest.stream != header.stream:
             self._end(camera)
-            tracker = self._cameras[camera].tracker(header.shape)
+            view = self._cameras[camera]
+            tracker = view.tracker(header.shape, visible=view.visible, detector=self._detector)
             stream = self._streams[camera] = _Stream(tracker, header)
         elif missed := header.number - stream.latest.number - 1:
             self._counts["frames_dropped", camera, "queue_full"] += missed
@@ -92,6 +99,16 @@ class Streams:
                     kind="camera_tampered", key=str(ULID()), camera=camera, at=at, reason=how
                 )
             )
+
+    def _see(self, header: wire.FrameHeader, pixels: memoryview) -> None:
+        name = header.camera.removesuffix(VISIBLE)
+        stream, visible = self._streams.get(name), self._cameras[name].visible
+        if time.monotonic() - header.read_at > STALE:
+            self._counts["frames_dropped", header.camera, "late"] += 1
+        elif stream and visible:
+            at = header.origin + header.time - visible.delay - stream.latest.origin
+            stream.tracker.see(np.ndarray(header.shape, header.dtype, pixels), at)
+            self._counts["frames_processed", header.camera] += 1
 
     def acknowledge(self, receipt: wire.Receipt) -> None:
         if receipt.final and (stream := self._streams.get(receipt.camera)):

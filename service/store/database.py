@@ -54,6 +54,18 @@ MIGRATIONS = (
     );
     CREATE INDEX events_by_person ON events (person_id) WHERE person_id IS NOT NULL
     """,
+    """
+    CREATE TABLE faces (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        person_id TEXT NOT NULL REFERENCES people ON DELETE CASCADE,
+        basis TEXT NOT NULL,
+        enrolled_at REAL NOT NULL,
+        digest TEXT NOT NULL UNIQUE,
+        eyes_apart REAL NOT NULL,
+        chip BLOB NOT NULL
+    );
+    CREATE INDEX faces_by_person ON faces (person_id)
+    """,
 )
 
 

@@ -35,6 +35,7 @@ class Person:
     walks: int
     periods: int
     headings: list[int]
+    faces: int
 
 
 class People:
@@ -69,7 +70,7 @@ class People:
         self._database.run("UPDATE people SET name = ? WHERE id = ?", name, person_id)
 
     def remove(self, person_id: str) -> None:
-        """Their walks go too, and their events stay without them."""
+        """Their walks and faces go too, and their events stay without them."""
         self._database.run("DELETE FROM people WHERE id = ?", person_id)
 
     def _check_free(self, name: str, person_id: str) -> None:
@@ -95,15 +96,17 @@ class People:
 
     def all(self) -> list[Person]:
         rows = self._database.run(
-            "SELECT name, people.id, people.enrolled_at, expires_at,"
-            " json_group_array(DISTINCT basis), count(*), sum(periods),"
-            " json_group_array(json(headings))"
-            " FROM people JOIN walks ON person_id = people.id GROUP BY people.id ORDER BY name"
+            "SELECT name, id, enrolled_at, expires_at, json_group_array(DISTINCT basis),"
+            " count(periods), total(periods), json_group_array(json(headings)),"
+            " sum(periods IS NULL)"
+            " FROM people JOIN (SELECT person_id, basis, periods, headings FROM walks"
+            " UNION ALL SELECT person_id, basis, NULL, '[]' FROM faces)"
+            " ON person_id = id GROUP BY id ORDER BY name"
         )
         return [
             Person(
-                name, person_id, at, expiry, json.loads(basis), walks, periods,
-                sorted({heading for walk in json.loads(headings) for heading in walk}),
+                name, person_id, at, expiry, json.loads(basis), walks, int(periods),
+                sorted({heading for walk in json.loads(headings) for heading in walk}), faces,
             )
-            for name, person_id, at, expiry, basis, walks, periods, headings in rows
+            for name, person_id, at, expiry, basis, walks, periods, headings, faces in rows
         ]  # fmt: skip

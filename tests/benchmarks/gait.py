@@ -19,7 +19,7 @@ from thermogait.models.matcher import Matcher
 from thermogait.models.scene.geometry import Geometry, Optics
 from thermogait.models.synthetic.population import Shot
 from thermogait.models.tracker import Tracker
-from thermogait.service.enrolment import Terms, enroll
+from thermogait.service.enrolment import Material, Terms, enroll
 from thermogait.service.site import Site
 from thermogait.service.supervisor import command
 
@@ -101,7 +101,13 @@ def enrolling():
         with closing(site.database()) as database:
             for number in range(1000):
                 walks = [Subject(number).straight(shot, heading) for heading in (90, 270)]
-                enroll(database, model, str(number), [w for w in walks if w.periods], Terms("test"))
+                enroll(
+                    database,
+                    model,
+                    str(number),
+                    Material([w for w in walks if w.periods]),
+                    Terms("test"),
+                )
         clip = site.folder / "clip.npy"
         np.save(
             clip, [frame.pixels for frame in read_frames("sim://?people=5000&walks=2", Hints())]

@@ -115,7 +115,7 @@ def test_a_damaged_database_is_reported(site):
 def test_the_demo_decides_and_compares():
     done = thermogait("demo", "--seconds", 7, "--json")
     events = [json.loads(line) for line in done.stdout.splitlines()]
-    assert events[1]["data"]["person"] == "sim-ana"
+    assert events[-1]["data"]["person"] == "sim-ana"
     assert "1 right, 0 wrong" in done.stderr
 
 

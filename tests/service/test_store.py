@@ -1,9 +1,12 @@
+import json
+import time
 from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
+from support import records
 from thermogait.service import enrolment
 from thermogait.service.errors import UserError
 from thermogait.service.recording import Recording
@@ -40,12 +43,14 @@ def test_an_event_holds_no_name_until_it_is_read(database):
 
 def test_an_enrolment_that_fails_midway_stores_nothing(database, model, clips):
     new, taken = (
-        enrolment.walks_in(Recording(str(clips[name]), View(fps=30)), model)
+        enrolment.material_in(Recording(str(clips[name]), View(fps=30)), model).walks
         for name in ("cy", "ana")
     )
     before = People(database).all(), People(database).state(), People(database).names()
     with pytest.raises(UserError, match="already enrolled as ana"):
-        enrolment.enroll(database, model, "cy", new + taken, enrolment.Terms("form 2"))
+        enrolment.enroll(
+            database, model, "cy", enrolment.Material(new + taken), enrolment.Terms("form 2")
+        )
     assert (People(database).all(), People(database).state(), People(database).names()) == before
 
 
@@ -92,3 +97,24 @@ def test_a_name_is_the_same_however_it_was_typed():
     assert clean_name(" Jose\u0301\u00a0 李 ") == "José 李"
     with pytest.raises(UserError):
         clean_name("ana\x1b[2J")
+
+
+def test_a_site_of_format_1_opens_whole(site, clips, model, monkeypatch):
+    before = records("identify", clips["passers"], "--fps", 30, "--site", site)
+    (site / "site.db").rename(site / "new.db")
+    with monkeypatch.context() as patch:
+        patch.setattr(schema, "MIGRATIONS", schema.MIGRATIONS[:1])
+        with closing(schema.Database(site / "site.db")) as old:
+            old.run("ATTACH ? AS new", str(site / "new.db"))
+            for table in ("people", "walks", "embeddings"):
+                old.run(f"INSERT INTO main.{table} SELECT * FROM new.{table}")
+            old.run(
+                "INSERT INTO main.events SELECT 1, 'E', 'K', 'match', '/site/gate', ?, id, 1, ?"
+                " FROM main.people WHERE name = 'ben'",
+                time.time(),
+                json.dumps(before[0] | {"camera": "gate", "person": None}),
+            )
+    after = records("identify", clips["passers"], "--fps", 30, "--site", site)
+    assert [each["candidates"] for each in after] == [each["candidates"] for each in before]
+    assert [event["data"]["person"] for event in records("events", "--site", site)] == ["ben"]
+    assert [each["walks"] for each in records("people", "list", "--site", site)] == [1, 1]

@@ -1,0 +1,1 @@
+"""Finding faces, predicting them under any light, and matching them."""

@@ -1,0 +1,39 @@
+"""The service's decisions on a recording or a photo."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from thermogait.drivers.photo import is_photo
+from thermogait.models.evidence import Evidence
+from thermogait.models.face.finder import Detector
+from thermogait.models.matcher import Verdict
+from thermogait.service.face_kit import detector
+from thermogait.service.judge import Judge, view_model
+from thermogait.service.photos import every_face
+from thermogait.service.recording import Recording
+from thermogait.service.site import Site
+
+
+class Identifier:
+    def __init__(
+        self, site: Site, camera: str | None, recording: Callable[..., Recording], cropped: bool
+    ) -> None:
+        self._site, self._camera, self._recording, self._cropped = site, camera, recording, cropped
+        self.judge = Judge.of(site, view_model(site))
+
+    @cached_property
+    def _detector(self) -> Detector:
+        return detector(self._site)
+
+    def decisions(self, source: str, report: Callable[[float], object]) -> Iterator[dict[str, Any]]:
+        verdicts: Iterable[tuple[Evidence | None, Verdict]]
+        if is_photo(Path(source)):
+            faces = every_face(source, self._detector, self._cropped)
+            verdicts = ((None, self.judge.matcher.judge_photo(face)) for face in faces)
+        else:
+            verdicts = self._recording(source, report=report).verdicts(self.judge.matcher)
+        for evidence, verdict in verdicts:
+            decision = self.judge.describe(self._camera if evidence else None, evidence, verdict)
+            yield decision | {"file": source, "candidates": self.judge.candidates(verdict)}
