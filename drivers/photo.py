@@ -12,6 +12,7 @@ from thermogait.models.arrays import Pixels
 SUFFIXES = {
     ".jpg",
     ".jpeg",
+    ".jfif",
     ".png",
     ".heic",
     ".heif",

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from thermogait.models.arrays import Pixels
 from thermogait.models.face.chip import Face
 from thermogait.models.gait.periods import Period
-from thermogait.models.scene.silhouette import Flaw
+from thermogait.models.scene.silhouette import Box, Flaw
 
 # The counts of overlapping periods (2, 4, 8 and 16 whole ones) at which a track is judged before
 # it ends. They are few and fixed because every look is another chance of a false match.
@@ -26,6 +27,7 @@ class Evidence:
     flaw: Flaw  # the main reason that there are not more periods
     zones: Sequence[str] = ()  # in the order entered
     faces: Sequence[Face] = ()  # once there are any, they never change
+    still: tuple[Pixels, Box] | None = None  # the frame that shows them best, and where they are
 
     @property
     def lingering(self) -> bool:

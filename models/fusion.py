@@ -9,6 +9,9 @@ from numpy.typing import NDArray
 
 from thermogait.models.arrays import Floats
 
+GAIT_SHARE, FACE_SHARE, JOINT_SHARE = SHARES = 0.1, 0.7, 0.2  # of the rate, for each test
+MOST_COINCIDENCE = 10  # kept low, since relatives are alike in both
+
 
 class Opinion(NamedTuple):
     """What one kind of evidence says of each person."""
@@ -22,25 +25,35 @@ class Opinion(NamedTuple):
         return np.asarray(np.isfinite(self.surprise))
 
 
-def fuse(opinions: Sequence[Opinion]) -> Floats:
+def fuse(opinions: Sequence[Opinion], share: float = 1) -> Floats:
     """Each person's surprise, such that a stranger's best still exceeds s with chance exp(-s).
 
-    The opinions are the gait's and then the face's, or one of them. Two chances are combined
-    by Fisher's method. An unlike face then counts against a person, but an unlike gait only breaks
-    ties, since a coat is enough to cause that.
+    The opinions are the gait's and then the face's, or one of them. Someone who is known by both
+    can stand out by either, or by both at once (Fisher's method); those three share the rate. An
+    unlike face counts against a like gait, but not the reverse, since a coat is enough to cause
+    that. People known by gait, by face and by both are separate chances too, and share it again.
 
-    People known by gait, by face and by both are three
-    separate chances of a false match, so the kinds that there are share the rate.
+    `share` is this look's part of the rate. The faces are the same at every look, so what they
+    say alone is not charged for that.
     """
     if len(opinions) == 1:
         return opinions[0].surprise
     one, other = (opinion.surprise for opinion in opinions)
     both = opinions[0].knows & opinions[1].knows
-    pair = np.where(both, (one, other), 0)
-    total = np.maximum(pair, 0).sum(axis=0)
-    joint = total - np.log1p(total) + (0.01, 1) @ np.minimum(pair, 0)
+    gait, face = np.where(both, (one, other), 0)
+    total = np.maximum(gait, 0) + np.maximum(face, 0)
+    # A stranger's best by gait and their best by face are seldom the same person.
+    coincidence = math.log(np.clip(both.sum() / 4, 1, MOST_COINCIDENCE))
+    joint = np.where((gait > 0) & (face > 0), total - np.log1p(total) + coincidence, -np.inf)
+    tests = (
+        np.array([gait + np.minimum(face, 0), face - math.log(share), joint])
+        + np.log(SHARES)[:, None]
+    )
     kinds = sum(map(np.any, (both, opinions[0].knows & ~both, opinions[1].knows & ~both)))
-    return np.asarray(np.where(both, joint, np.maximum(one, other)) - math.log(kinds))
+    return np.asarray(
+        np.where(both, tests.max(axis=0), np.maximum(one, other - math.log(share)))
+        - math.log(kinds)
+    )
 
 
 def disagree(opinions: Sequence[Opinion], person: int, enough: float) -> bool:

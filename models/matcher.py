@@ -14,7 +14,7 @@ from thermogait.models.calibration import calibrate, face_tail, simulated_tail
 from thermogait.models.evidence import LOOKS, Evidence
 from thermogait.models.face.chip import AMPLE_EYES_APART, Face
 from thermogait.models.face.gallery import FaceGallery, FaceKit
-from thermogait.models.fusion import Opinion, disagree, fuse
+from thermogait.models.fusion import FACE_SHARE, Opinion, disagree, fuse
 from thermogait.models.gait.gallery import Enrolled, Gallery, Scores
 from thermogait.models.gait.periods import Period, disjoint
 from thermogait.models.gait.view_model import ViewModel
@@ -105,7 +105,7 @@ class Matcher:
         Looks are taken in order, so the result does not depend on which evidence came before.
         """
         count, face = len(evidence.periods), self._face_opinion(evidence.faces)
-        last_share = 1 - EARLY_SHARE * (len(LOOKS) - (face is None))
+        last_share = 1 - EARLY_SHARE * (len(LOOKS) - 1)
         looks = [(n, last_share if n == LOOKS[-1] else EARLY_SHARE) for n in LOOKS if n <= count]
         if evidence.ended and (count or evidence.faces):
             looks.append((count, last_share))
@@ -133,8 +133,9 @@ class Matcher:
                 gait = self._gait_opinion(scored, used)
                 covered = self._spread(self._gait.covers(probe.first(used)), False)
             brief = not (enough or (evidence.faces and (last or not gait)))
-            # With no gait to add, looking at the same faces again is no new chance of error.
-            verdict = self._look(blank, gait, face, share if self._gait else 1, brief, covered)
+            if not gait:  # faces alone, which no later look changes; but gait may yet be added
+                share = FACE_SHARE if self._gait and not last else 1
+            verdict = self._look(blank, gait, face, share, brief, covered)
             if last or verdict.decision != "insufficient":
                 return verdict
         return None
@@ -173,7 +174,7 @@ class Matcher:
             )
         if not opinions:
             return replace(blank, reason=unseen)
-        surprise, enough = fuse(opinions), -math.log(share * self._rate)
+        surprise, enough = fuse(opinions, share), -math.log(share * self._rate)
         ranked = [
             n for n in np.argsort(-surprise, kind="stable")[:CANDIDATES] if surprise[n] > -np.inf
         ]

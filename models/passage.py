@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from ulid import ULID
 
+from thermogait.models.arrays import Pixels
 from thermogait.models.evidence import LINGERING, LOOKS, Evidence
 from thermogait.models.face.album import Album
 from thermogait.models.gait import cadence
@@ -43,6 +44,8 @@ class Passage:
         self.is_person = self.decided = False
         self._cutter: PeriodCutter | None = PeriodCutter(self.geometry)  # None once it is sealed
         self._setting = setting
+        self._still: tuple[Pixels, Box] | None = None
+        self._still_merit = 0.0
         self._reported, self._checked_at = (0, False, False), track.first_seen
 
     @property
@@ -51,7 +54,7 @@ class Passage:
         brief = self.track.latest.time - self.track.first_seen < 2 * cadence.LONGEST
         return self.flaws.most_common(1)[0][0] or (Flaw.TOO_BRIEF if brief else Flaw.NOT_WALKING)
 
-    def follow(self) -> Evidence | None:
+    def follow(self, frame: Pixels) -> Evidence | None:
         """Take in the track's latest silhouette; returns evidence if there is news."""
         seen = self._place(self.track.latest)
         if self.track.placed.time == seen.time and seen.flaw is not Flaw.IGNORED:
@@ -68,6 +71,8 @@ class Passage:
         if seen.time - self._checked_at < RECHECK:
             return None
         self._checked_at = seen.time
+        if (merit := seen.area / (4 if seen.flaw else 1)) > self._still_merit:
+            self._still, self._still_merit = (frame, seen.box), merit
         lingering = seen.time - self.track.first_seen >= LINGERING
         # A decision lists the zones entered, so it waits while there are more to enter.
         waiting = not lingering and (
@@ -104,6 +109,7 @@ class Passage:
         """Go on gathering, but from nothing."""
         self._spoil_until(self.track.latest.time, Flaw.OVERLAPPED)
         self._cutter, self.periods, self.album = PeriodCutter(self.geometry), [], Album()
+        self._still_merit = 0.0
 
     def shed_ghost(self, box: Box) -> None:
         """Silhouettes that touched a ghost had it in them."""
@@ -149,5 +155,12 @@ class Passage:
             self.periods[: LOOKS[-1]],
         )
         return Evidence(
-            self.id, *times, ended, periods, self.flaw, tuple(self.entered), self.album.faces
+            self.id,
+            *times,
+            ended,
+            periods,
+            self.flaw,
+            tuple(self.entered),
+            self.album.faces,
+            self._still,
         )

@@ -76,7 +76,7 @@ class Tracker:
                     host.start_over()
             if track.mixed_with:
                 self._keep_apart(track)
-            if track.latest.time == time and (evidence := passage.follow()):
+            if track.latest.time == time and (evidence := passage.follow(frame)):
                 news.append(evidence)
             for left, top, right, bottom, area in ghosts:
                 if area > GHOST_SHARE * track.placed.area:

@@ -5,9 +5,8 @@ import os
 import shutil
 import stat
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -17,11 +16,12 @@ from thermogait.service import status
 from thermogait.service.errors import UserError
 from thermogait.service.face_kit import face_kit
 from thermogait.service.judge import view_model
-from thermogait.service.listener import listen
 from thermogait.service.probe import probe
-from thermogait.service.settings import streams_of
+from thermogait.service.settings.cameras import streams_of
 from thermogait.service.site import Site
+from thermogait.service.store.people import WARNING_DAYS, People
 from thermogait.service.tap import Tap
+from thermogait.service.web.listener import listen, tls_context
 
 SECONDS, CAMERAS_AT_ONCE = 3.0, 16
 LITTLE_SPACE, NO_SPACE = 2**30, 50 * 2**20  # bytes
@@ -44,12 +44,14 @@ def findings(site: Site) -> Iterator[Finding]:
         yield from pool.map(partial(_camera, site), streams_of(site.settings.cameras))
     yield _clock(site)
     yield from _disk(site)
+    yield from _sinks(site)
 
 
 def _settings(site: Site) -> Iterator[Finding]:
     try:
         view_model(site)
         face_kit(site)
+        tls_context(site)
         if status.ask() is None:
             listen(site.settings.http).close()
         yield Finding("settings", "ok", "they are valid")
@@ -86,7 +88,7 @@ def _camera(site: Site, name: str) -> Finding:
 
 
 def _clock(site: Site) -> Finding:
-    with closing(site.database()) as database:
+    with site.database() as database:
         latest = database.value("SELECT time FROM events ORDER BY sequence DESC LIMIT 1")
     if latest and latest > time.time() + 60:
         return Finding("clock", "failed", "It is behind the last stored event. Set the time.")
@@ -105,9 +107,33 @@ def _disk(site: Site) -> Iterator[Finding]:
         yield Finding("disk", "failed" if free < NO_SPACE else "warning", advice)
     else:
         yield Finding("disk", "ok", f"{free / 2**30:.1f} GB are free")
-    with closing(site.database()) as database:
+    with site.database() as database:
         whole = database.value("PRAGMA quick_check(1)") == "ok"
+        if whole and (count := People(database).expiring()):
+            advice = f"Enrolments that end within {WARNING_DAYS} days: {count}. See `people list`."
+            yield Finding("people", "warning", advice)
     if whole:
         yield Finding("database", "ok", "it is whole")
     else:
         yield Finding("database", "failed", "It is damaged. Restore it from a backup.")
+
+
+def _sinks(site: Site) -> Iterator[Finding]:
+    """No message is sent."""
+    from thermogait.service.sinks import alerts, mqtt, webhook
+
+    settings = site.settings
+    trials: dict[str, Callable[[], object]] = {
+        **{f"alerts.{n}": partial(alerts.services, site, a) for n, a in settings.alerts.items()},
+        **{f"webhooks.{n}": partial(webhook.signer, site, w) for n, w in settings.webhooks.items()},
+    }
+    if broker := settings.mqtt:
+        trials["mqtt"] = lambda: mqtt.connect(site, broker).disconnect()
+    if settings.heartbeat_file:
+        trials["heartbeat"] = partial(site.secret, settings.heartbeat_file)
+    for subject, trial in trials.items():
+        try:
+            trial()
+            yield Finding(subject, "ok", "it connects" if subject == "mqtt" else "it is set up")
+        except UserError as error:
+            yield Finding(subject, "failed", str(error))

@@ -1,12 +1,12 @@
 """A throwaway site with simulated people, whose ground truth is known."""
 
+import secrets
 import signal
 import socket
 import subprocess
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import closing
 from pathlib import Path
 
 from thermogait.drivers.simulated import Script
@@ -17,6 +17,7 @@ from thermogait.service.errors import UserError
 from thermogait.service.judge import view_model
 from thermogait.service.recording import Recording
 from thermogait.service.site import SETTINGS, Site
+from thermogait.service.store.accounts import Accounts
 from thermogait.service.store.events import DECISIONS, Event, EventLog, kind_of, topic_of
 from thermogait.service.supervisor import command
 
@@ -41,11 +42,18 @@ def make_site(parent: Path) -> Site:
 def enroll(site: Site, number: int) -> None:
     model = view_model(site)
     recording = Recording(ENROLMENT.format(number=number), site.settings.cameras[CAMERA])
-    with closing(site.database()) as database:
+    with site.database() as database:
         material = enrolment.material_in(recording, model)._replace(
             faces=faces_in(portrait_of(number))[:1]
         )
         enrolment.enroll(database, model, STAFF[number], material, enrolment.Terms("simulated"))
+
+
+def link(site: Site) -> str:
+    """It works once."""
+    with site.database() as database:
+        Accounts(database).add_user("demo", "admin", secrets.token_hex())
+        return f"{site.settings.url}/sign-in?key={Accounts(database).open_session('demo')}"
 
 
 def watch(site: Site, seconds: float) -> Iterator[Event]:
@@ -55,7 +63,7 @@ def watch(site: Site, seconds: float) -> Iterator[Event]:
         signal.signal(number, lambda *_: interrupts.append(True))
     with (
         log_path.open("wb") as log,
-        closing(site.database()) as database,
+        site.database() as database,
         subprocess.Popen(command(site, "run"), stderr=log) as service,
     ):
         sequence, deadline, running = 0, float("inf"), True

@@ -1,37 +1,31 @@
 """From recordings and photos of one person to their entry in the gallery."""
 
 import itertools
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from thermogait.drivers.photo import is_photo
 from thermogait.models.face.chip import Face
-from thermogait.models.gait.likeness import look_alikes, one_walker
+from thermogait.models.gait.likeness import one_walker
 from thermogait.models.gait.periods import RecordedWalk
 from thermogait.models.gait.view_model import ViewModel
 from thermogait.models.passage import Passage
-from thermogait.service.errors import UserError
+from thermogait.service.errors import UsageError, UserError
 from thermogait.service.face_kit import detector
 from thermogait.service.judge import view_model
 from thermogait.service.photos import good_face
 from thermogait.service.recording import Recording
 from thermogait.service.site import Site
+from thermogait.service.store.audit import Audit, local_user
 from thermogait.service.store.database import Database
 from thermogait.service.store.faces import Faces
 from thermogait.service.store.people import People
 from thermogait.service.store.walks import Walks
 
 TOGETHER = 0.5  # seconds for which two tracks are in view at once before they are two people
-DIRECTIONS = {
-    90: "left to right",
-    270: "right to left",
-    0: "toward the camera",
-    180: "away from it",
-}
-ENOUGH_WALKS, MOST_FACES = 2, 100
+MOST_FACES, LONGEST_BASIS = 100, 1000
 
 
 class Material(NamedTuple):
@@ -108,6 +102,11 @@ class Terms:
     basis: str
     expires_at: float | None = None
     replace: bool = False
+    actor: str = field(default_factory=local_user)
+
+    def __post_init__(self) -> None:
+        if not 0 < len(self.basis.strip()) <= LONGEST_BASIS or not self.basis.isprintable():
+            raise UsageError("The basis must say, in one line, why this person may be enrolled.")
 
 
 def enroll(
@@ -145,38 +144,8 @@ def enroll(
                 f"{name} is unchanged: one person can have {MOST_FACES} faces. Use --replace."
             )
         people.mark_changed()
-    return new_walks, new_faces
-
-
-def advice(
-    database: Database, model: ViewModel, names: Sequence[str], rate: float
-) -> Iterator[str]:
-    """Which further walks would help these people, and whom they could be taken for."""
-    everyone = {person.person_id: person for person in People(database).all()}
-    new = [person for person in everyone.values() if person.name in names and person.walks]
-    needs = defaultdict(list)
-    for person in new:
-        wanted = [
-            words
-            for way, words in DIRECTIONS.items()
-            if not any(abs((heading - way + 180) % 360 - 180) <= 30 for heading in person.headings)
-        ]
-        if person.walks < ENOUGH_WALKS:
-            wanted.insert(0, "the same way again")
-        if wanted:
-            needs["; ".join(wanted)].append(person.name)
-    for need, who in needs.items():
-        yield f"Further walks would help {', '.join(who)}: {need}."
-    walks = Walks(database, model).embeddings() if new else {}
-    known = {person_id: own for person_id, own in walks.items() if person_id in everyone}
-    for person in new:
-        if not one_walker(model, known.get(person.person_id, ())):
-            yield (
-                f"Warning: {person.name}'s walks seem to be of different people, who would all get "
-                "that name. Check the clips, and enrol the right ones with --replace."
-            )
-    for one, other in look_alikes(model, known, {person.person_id for person in new}, rate):
-        yield (
-            f"Warning: {everyone[one].name} walks very like {everyone[other].name}, and one may be "
-            "taken for the other. If they are one person, erase one; if not, add walks of both."
+        action = "replace" if terms.replace else "enrol"
+        Audit(database).note(
+            terms.actor, action, person_id, f"{new_walks} walks, {new_faces} faces"
         )
+    return new_walks, new_faces

@@ -11,7 +11,7 @@ from thermogait.models.face import finder
 from thermogait.models.face.embedder import Embedder
 from thermogait.models.face.gallery import FaceKit
 from thermogait.models.face.lighting import SHIPPED, LightModel
-from thermogait.service.errors import UserError
+from thermogait.service.errors import UsageError
 from thermogait.service.site import DOWNLOADS, Site
 
 HUB = "hf://"
@@ -34,9 +34,9 @@ def light_model(path: Path | None) -> LightModel:
     try:
         return LightModel.load(path or SHIPPED)
     except OSError as error:
-        raise UserError(f"Cannot read the lighting model, {path}: {error.strerror}.") from error
+        raise UsageError(f"Cannot read the lighting model, {path}: {error.strerror}.") from error
     except (ValueError, LookupError, EOFError, TypeError, zipfile.BadZipFile) as error:
-        raise UserError(
+        raise UsageError(
             f"{path} is no lighting model of this version. Make one with `thermogait train light`."
         ) from error
 
@@ -49,19 +49,19 @@ def _network(site: Site, setting: str, load: Callable[[Path], Loaded], kind: str
     if path.is_dir() and len(inside := list(path.glob("*.onnx"))) == 1:
         (path,) = inside
     if not path.is_file():
-        raise UserError(f"The {setting}, {path}, is neither a file nor a folder with one .onnx.")
+        raise UsageError(f"The {setting}, {path}, is neither a file nor a folder with one .onnx.")
     cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
     try:
         return load(path)
     except cv2.error as error:
-        raise UserError(f"The {setting}, {path}, is not an ONNX model like {kind}.") from error
+        raise UsageError(f"The {setting}, {path}, is not an ONNX model like {kind}.") from error
 
 
 def _download(site: Site, setting: str, named: str) -> Path:
     """Once; from then on the site needs no network."""
     parts = named.removeprefix(HUB).split("/")
     if len(parts) < 3 or not all(parts) or ".." in parts:
-        raise UserError(f"The {setting} must be like {HUB}OWNER/MODEL/FILE.onnx.")
+        raise UsageError(f"The {setting} must be like {HUB}OWNER/MODEL/FILE.onnx.")
     path = site.folder.joinpath(DOWNLOADS, *parts)
     if not path.exists():
         from huggingface_hub import hf_hub_download
@@ -70,7 +70,7 @@ def _download(site: Site, setting: str, named: str) -> Path:
         try:
             hf_hub_download("/".join(parts[:2]), "/".join(parts[2:]), local_dir=folder)
         except Exception as error:  # its errors and those of its HTTP client share no base
-            raise UserError(
+            raise UsageError(
                 f"Cannot download the {setting}, {named} ({type(error).__name__}). "
                 f"Check its name, or fetch it elsewhere and put it at {path}."
             ) from error

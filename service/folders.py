@@ -33,7 +33,7 @@ def opened(sources: list[str], cropped: bool, frames_described: bool) -> list[st
     found = []
     for source in sources:
         if Path(source).is_dir() and holds_photos(Path(source), cropped, frames_described):
-            found += [str(each) for each in entries(Path(source)) if is_photo(each)]
+            found += [str(each) for each in entries(Path(source)) if not each.is_dir()]
         else:
             found.append(source)
     return found

@@ -34,9 +34,14 @@ class Health:
     def status(self, now: float) -> Status:
         alive = [beat for _, (at, beat) in sorted(self._latest.items()) if now - at < SILENCE]
         working = [[beat for beat in alive if beat.role == role and beat.ready] for role in ROLES]
-        up = {name for beat in alive for name, is_up in beat.cameras.items() if is_up}
+        faults = dict.fromkeys(self._cameras, "no process is reading it") | {
+            name: fault for beat in alive for name, fault in beat.cameras.items()
+        }
         return Status(
             ready=all(beats and len(beats) == beats[0].shards for beats in working),
             processes=[ProcessStatus(role=beat.role, pid=beat.pid) for beat in alive],
-            cameras=[CameraStatus(name=name, up=name in up) for name in self._cameras],
+            cameras=[
+                CameraStatus(name=name, up=faults[name] is None, reason=faults[name])
+                for name in self._cameras
+            ],
         )

@@ -1,14 +1,12 @@
 """The service's decisions on a recording or a photo."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from thermogait.drivers.photo import is_photo
-from thermogait.models.evidence import Evidence
 from thermogait.models.face.finder import Detector
-from thermogait.models.matcher import Verdict
 from thermogait.service.face_kit import detector
 from thermogait.service.judge import Judge, view_model
 from thermogait.service.photos import every_face
@@ -28,12 +26,18 @@ class Identifier:
         return detector(self._site)
 
     def decisions(self, source: str, report: Callable[[float], object]) -> Iterator[dict[str, Any]]:
-        verdicts: Iterable[tuple[Evidence | None, Verdict]]
+        judge = self.judge
         if is_photo(Path(source)):
             faces = every_face(source, self._detector, self._cropped)
-            verdicts = ((None, self.judge.matcher.judge_photo(face)) for face in faces)
-        else:
-            verdicts = self._recording(source, report=report).verdicts(self.judge.matcher)
-        for evidence, verdict in verdicts:
-            decision = self.judge.describe(self._camera if evidence else None, evidence, verdict)
-            yield decision | {"file": source, "candidates": self.judge.candidates(verdict)}
+            for face in sorted(faces, key=lambda face: face.place or ()):
+                verdict = judge.matcher.judge_photo(face)
+                more = {
+                    "file": source,
+                    "candidates": judge.candidates(verdict),
+                    "place": face.place,
+                }
+                yield judge.describe(None, None, verdict) | more
+            return
+        for evidence, verdict in self._recording(source, report=report).verdicts(judge.matcher):
+            more = {"file": source, "candidates": judge.candidates(verdict)}
+            yield judge.describe(self._camera, evidence, verdict) | more

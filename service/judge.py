@@ -1,7 +1,6 @@
 """The site's matcher, and its verdicts in the form that users read."""
 
 import zipfile
-from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
@@ -41,7 +40,7 @@ class Judge:
 
     @classmethod
     def of(cls, site: Site, model: ViewModel) -> "Judge":
-        with closing(site.database()) as database:
+        with site.database() as database:
             # The state comes first: a change meanwhile then causes one more rebuild, not one fewer.
             state = People(database).state()
             walks = Walks(database, model).embeddings()

@@ -19,7 +19,7 @@ from thermogait.service.errors import UsageError, UserError
 from thermogait.service.folders import clips_in, entries, people_in
 from thermogait.service.photos import only_face
 from thermogait.service.recording import Recording
-from thermogait.service.settings import View
+from thermogait.service.settings.cameras import View
 
 
 def read_labelled(

@@ -13,7 +13,7 @@ from thermogait.service.store.events import DECISIONS
 from thermogait.service.wire import Status
 
 Counts = Mapping[tuple[str, ...], float]
-"""By a counter's name followed by the values of its labels."""
+"""By a metric's name followed by the values of its labels."""
 
 PREFIX = "thermogait_"
 COUNTERS = {
@@ -27,7 +27,14 @@ COUNTERS = {
     "decisions": ("Tracks decided", ("camera", "decision")),
     "process_restarts": ("Processes that the supervisor replaced", ("role",)),
     "reports_lost": ("Reports given up while the matcher was away for very long", ()),
-    "store_errors": ("Times that the matcher could not use the database", ()),
+    "store_errors": ("Times that the database could not be used", ()),
+    "sink_failures": ("Tries at a sink that failed", ("sink",)),
+    "sign_in_failures": ("Wrong passwords", ()),
+}
+GAUGES = {
+    "sink_backlog": ("Events that a sink has yet to take", ("sink",)),
+    "enrolments_expiring": ("Enrolments that end within two weeks", ()),
+    "disk_free_bytes": ("Free space for the site", ()),
 }
 DROP_REASONS = ("late", "queue_full", "incomplete")
 LATENCY_BOUNDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, math.inf)
@@ -41,12 +48,13 @@ def observe_latency(counts: defaultdict[tuple[str, ...], float], seconds: float)
 
 def families(counts: Counts, status: Status) -> Iterator[Metric]:
     counts = dict.fromkeys(_expected(status), 0.0) | dict(counts)
-    for name, (text, labels) in COUNTERS.items():
-        counter = CounterMetricFamily(PREFIX + name, text, labels=labels)
-        for key, value in counts.items():
-            if key[0] == name:
-                counter.add_metric(key[1:], value)
-        yield counter
+    for family, table in ((CounterMetricFamily, COUNTERS), (GaugeMetricFamily, GAUGES)):
+        for name, (text, labels) in table.items():
+            metric = family(PREFIX + name, text, labels=labels)
+            for key, value in counts.items():
+                if key[0] == name:
+                    metric.add_metric(key[1:], value)
+            yield metric
 
     up = GaugeMetricFamily(f"{PREFIX}camera_up", "Whether frames are coming", labels=("camera",))
     for camera in status.cameras:

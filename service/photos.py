@@ -28,9 +28,7 @@ def only_face(path: str, detector: Detector, cropped: bool) -> Face:
     faces = every_face(path, detector, cropped)
     faces = [face for face in faces if face.eyes_apart > BYSTANDER * faces[0].eyes_apart]
     if not faces:
-        raise UserError(
-            f"{path}: it shows no face. Use a photo from the front, or --cropped if it is all face."
-        )
+        raise UserError(f"{path}: it shows no face. Use a photo from the front.")
     if len(faces) > 1:
         raise UserError(f"{path}: it shows {len(faces)} faces. Crop it to one person.")
     return faces[0]

@@ -6,6 +6,10 @@ import cv2
 import numpy as np
 
 from thermogait.models.arrays import Floats, Pixels
+from thermogait.models.face.chip import resized
+from thermogait.models.scene.silhouette import Box
+
+STILL_ROWS = 128
 
 
 class Contrast:
@@ -35,3 +39,21 @@ def write_private(path: Path, content: bytes) -> None:
     """For what may show a person."""
     path.touch(mode=0o600)
     path.write_bytes(content)
+
+
+def jpeg(grey: Pixels, most_rows: int) -> bytes:
+    if (zoom := most_rows / len(grey)) < 1:
+        grey = resized(grey, (most_rows, max(round(zoom * grey.shape[1]), 1)))
+    return cv2.imencode(".jpg", in_colour(grey), (cv2.IMWRITE_JPEG_QUALITY, 80))[1].tobytes()
+
+
+def still(frame: Pixels, box: Box) -> bytes:
+    """A person and a little of what is around them, too small for a face to show."""
+    left, top, right, bottom = box
+    half = 0.62 * max(bottom - top, right - left)
+    rows, columns = (
+        slice(max(int(middle - reach), 0), int(middle + reach) + 1)
+        for middle, reach in (((top + bottom) / 2, half), ((left + right) / 2, 0.8 * half))
+    )
+    grey = cv2.normalize(frame[rows, columns], np.empty(0), 20, 235, cv2.NORM_MINMAX, cv2.CV_8U)
+    return jpeg(np.asarray(grey, np.uint8), STILL_ROWS)

@@ -12,7 +12,7 @@ from thermogait.models.matcher import Matcher, Verdict
 from thermogait.models.passage import Passage
 from thermogait.models.tracker import Tracker
 from thermogait.service.errors import UsageError, UserError
-from thermogait.service.settings import View, Visible
+from thermogait.service.settings.cameras import View, Visible
 
 REPORT_EVERY = 64  # frames
 

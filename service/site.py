@@ -10,11 +10,13 @@ from typing import BinaryIO
 
 from thermogait.drivers.address import shown
 from thermogait.service.errors import UsageError, UserError
-from thermogait.service.settings import Camera, Settings, load
+from thermogait.service.settings import Settings, load
+from thermogait.service.settings.cameras import Camera
 from thermogait.service.store.database import Database
 
 SETTINGS, DATABASE, RUN = "site.toml", "site.db", "run"
 SECRETS, DOWNLOADS = "secrets", "downloads"
+ERASURES = "erasures.log"
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,15 @@ class Site:
             names = ", ".join(self.settings.cameras) or "none"
             raise UsageError(f"There is no camera {shown(name)!r}. The site has: {names}.")
         return self.settings.cameras[name]
+
+    def secret(self, file: Path) -> str:
+        """Read anew at each use, so that a changed one needs no restart."""
+        try:
+            return (self.folder / file).read_text("utf-8-sig").strip("\r\n")
+        except OSError as error:  # the path is left out, in case it is the secret itself
+            raise UserError(f"Its secret's file cannot be read ({error.strerror}).") from None
+        except ValueError:
+            raise UserError("Its secret's file is not UTF-8 text.") from None
 
     def database(self) -> Database:
         return Database(self.folder / DATABASE)

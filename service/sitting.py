@@ -1,5 +1,6 @@
 """Enrolling from a live camera: the walks seen so far, and what speaks against each."""
 
+import threading
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,17 +13,20 @@ from thermogait.models.gait.periods import RecordedWalk, disjoint
 from thermogait.models.passage import Passage
 from thermogait.models.scene.runs import paint
 from thermogait.models.tracker import Tracker
-from thermogait.service.enrolment import Material, people_among, together
+from thermogait.service.enrolment import Material, Terms, people_among, together
+from thermogait.service.errors import UserError
 from thermogait.service.face_kit import detector
 from thermogait.service.judge import Judge, view_model
 from thermogait.service.site import Site
 from thermogait.service.store.walks import headings_of
+from thermogait.service.tap import Tap
 
 LONGEST = 600.0  # seconds
 
 
 @dataclass(frozen=True)
 class Sighting:
+    track: str
     material: Material
     start: float
     doubt: str | None  # why it may be someone else's
@@ -80,7 +84,7 @@ class Sitting:
     def sightings(self) -> list[Sighting]:
         people = people_among(self._passages)
         return [
-            Sighting(material, passage.track.first_seen, self._doubt(passage, people))
+            Sighting(passage.id, material, passage.track.first_seen, self._doubt(passage, people))
             for passage in people
             if (material := Material.seen_in(passage)).walks[0].periods
         ]
@@ -97,3 +101,34 @@ class Sitting:
         verdict = self._judge.matcher.judge(evidence)
         known = self._judge.names[verdict.person] if verdict and verdict.person else self._name
         return None if known == self._name else f"it is recognised as {known}"
+
+
+class WatchedSitting:
+    """A sitting in a thread of its own, for a page that asks how it is going."""
+
+    def __init__(self, site: Site, camera: str, name: str, terms: Terms) -> None:
+        self.name, self.terms = name, terms
+        self.seen: list[Sighting] = []
+        self.in_view, self.alike = 0, True
+        self.ended: str | None = None  # why it is watching no longer
+        self._stopped = threading.Event()
+        work = Sitting(site, camera, name), Tap.of(site, camera)
+        threading.Thread(target=self._watch, args=work, daemon=True).start()
+
+    def stop(self) -> None:
+        self._stopped.set()
+
+    def _watch(self, sitting: Sitting, tap: Tap) -> None:
+        try:
+            for frame, pictures in tap.paired(LONGEST):
+                if self._stopped.is_set():
+                    break
+                if sitting.step(frame, pictures):
+                    self.seen = sitting.sightings()
+                    self.alike = sitting.of_one_person([s for s in self.seen if not s.doubt])
+                self.in_view = sitting.periods_in_view()
+            self.ended = "Its time is up."
+        except UserError as error:
+            self.ended = str(error)
+        self._stopped.wait(LONGEST)  # then nobody is coming back for the passers-by that we hold
+        self.seen = []

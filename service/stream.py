@@ -9,7 +9,7 @@ from thermogait.drivers.address import is_live
 from thermogait.drivers.protocol import Driver, Frame, LiveDriver
 from thermogait.drivers.sources import loop_frames, read_frames
 from thermogait.drivers.watch import Watch
-from thermogait.service.settings import Link
+from thermogait.service.settings.cameras import Link
 
 DRIFT_WINDOW = 5.0  # seconds over which the frame that came soonest sets the clock
 

@@ -53,7 +53,7 @@ def supervise(site: Site) -> None:
                 if not started and all(child.ready for child in children):
                     started = True
                     settings = site.settings
-                    process.log.info("ready: http://%s/metrics, %s", settings.http, settings.events)
+                    process.log.info("ready: %s, %s", settings.url, settings.events)
         finally:
             process.log.info("stopping")
             for name, role in ROLES.items():

@@ -16,7 +16,7 @@ from thermogait.drivers.address import scheme_of, shown
 from thermogait.drivers.protocol import READ_TIMEOUT, Frame, SourceError
 from thermogait.service import status, wire
 from thermogait.service.errors import UserError
-from thermogait.service.settings import VISIBLE, Camera, Link, streams_of
+from thermogait.service.settings.cameras import VISIBLE, Camera, Link, streams_of
 from thermogait.service.site import Site
 from thermogait.service.stream import Stream
 

@@ -6,6 +6,7 @@ site, whose `run` folder only its owner can enter.
     capture ─FrameHeader, StreamEnd─▶ tracker ─TrackReport─▶ matcher ─CloudEvents─▶ subscribers
     capture, tracker ─CameraReport─▶ matcher ─Receipt─▶ capture, tracker
     all ─Heartbeat─▶ console, supervisor          console ─Status─▶ `thermogait status`
+    tracker ─Preview─▶ console, while someone watches
 """
 
 from typing import Annotated, Literal
@@ -16,6 +17,7 @@ FRAMES = "ipc://run/frames-{shard}"  # capture's XPUB; for one tracker, and any 
 REPORTS = "ipc://run/reports"  # the matcher's ROUTER
 CONSOLE_PULSE = "ipc://run/console-pulse"  # SUB, for heartbeats
 SUPERVISOR_PULSE = "ipc://run/supervisor-pulse"  # the same
+PREVIEWS = "ipc://run/previews"  # the console's SUB; to subscribe is to ask for them
 STATUS = "ipc://run/status"  # the console's REP
 
 
@@ -76,8 +78,8 @@ class Report(Message):
 
 
 class TrackReport(Report):
-    """Evidence, in Unix time. Its key is the track's id, and its array the periods' spectra
-    followed by the faces' chips.
+    """Evidence, in Unix time. Its key is the track's id, and its array a still in JPEG,
+    the periods' spectra and the faces' chips.
     """
 
     kind: Literal["track"] = "track"
@@ -88,6 +90,7 @@ class TrackReport(Report):
     flaw: str
     zones: list[str]
     periods: list[PeriodHeader]
+    still: int  # bytes
     faces: list[float]  # the pixels between each one's eyes
 
 
@@ -106,6 +109,20 @@ class Receipt(Message):
     final: bool  # no further report with this key is wanted
 
 
+class SeenTrack(BaseModel):
+    track: str
+    box: tuple[float, float, float, float]  # left, top, right and bottom, as shares
+    x: float
+    z: float
+
+
+class Preview(Message):
+    """Its topic is the camera and a slash, and its array the picture in JPEG."""
+
+    camera: str
+    tracks: list[SeenTrack]
+
+
 class Heartbeat(Message):
     role: str
     shard: int
@@ -113,7 +130,7 @@ class Heartbeat(Message):
     pid: int
     ready: bool
     counts: list[tuple[tuple[str, ...], float]]  # a metric's name and labels; since the start
-    cameras: dict[str, bool]  # whether each is up
+    cameras: dict[str, str | None]  # why each is down, or None
 
 
 class ProcessStatus(BaseModel):
@@ -124,6 +141,7 @@ class ProcessStatus(BaseModel):
 class CameraStatus(BaseModel):
     name: str
     up: bool
+    reason: str | None = None
 
 
 class Status(BaseModel):

@@ -1,7 +1,9 @@
 """Real servers that stand in for cameras."""
 
 import base64
+import getpass
 import hashlib
+import http.server
 import json
 import signal
 import socket
@@ -147,3 +149,48 @@ def auto_gain(frames):
 
 def noise(shape=(240, 320), count=60, level=120):
     return list(np.random.default_rng(0).normal(level, 3, (count, *shape)).astype(np.uint8))
+
+
+class Receiver(http.server.ThreadingHTTPServer):
+    """Stands in for a phone's service or a webhook, and keeps what it accepted."""
+
+    def __init__(self):
+        self.taken, self.status, self.refused = [], 200, 0
+        super().__init__(("127.0.0.1", 0), _Taker)
+        self.address = f"127.0.0.1:{self.server_port}"
+        threading.Thread(target=self.serve_forever, daemon=True).start()
+
+    def bodies(self, path):
+        return [json.loads(body) for at, _, body in self.taken if at == path]
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+
+class _Taker(http.server.BaseHTTPRequestHandler):
+    def do_POST(self):
+        body, status = self.rfile.read(int(self.headers["Content-Length"] or 0)), self.server.status
+        if status == 200:
+            self.server.taken.append((self.path, dict(self.headers), body))
+        else:
+            self.server.refused += 1
+        self.send_response(status)
+        self.send_header("Content-Length", 0)
+        self.end_headers()
+
+    def do_GET(self):
+        self.do_POST()
+
+    def log_message(self, *_):
+        pass
+
+
+def mqtt_broker(folder):
+    """It keeps its clients' sessions through a restart. Returns it and its port."""
+    port, user = free_port(), getpass.getuser()
+    (folder / "mosquitto.conf").write_text(
+        f"listener {port} 127.0.0.1\nallow_anonymous true\nuser {user}\n"
+        f"persistence true\npersistence_location {folder}/\n"
+    )
+    return Peer(program("mosquitto", "Debian"), "-c", folder / "mosquitto.conf", port=port), port

@@ -11,15 +11,20 @@ import urllib.request
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import httpx2
 import numpy as np
 import zmq
 from prometheus_client.parser import text_string_to_metric_families
+from ulid import ULID
 
 from thermogait.drivers.protocol import Hints
 from thermogait.drivers.sources import read_frames
 from thermogait.models.scene.geometry import Geometry, Optics
 from thermogait.models.synthetic.thermal import Climate, ThermalScene
 from thermogait.models.tracker import Tracker
+from thermogait.service.site import Site
+from thermogait.service.store.accounts import Accounts
+from thermogait.service.store.events import EventLog
 
 PROGRAM = [sys.executable, "-P", "-m", "thermogait.service"]
 LEVEL = Geometry(Optics(), 240, 320)
@@ -62,6 +67,27 @@ def records(*words, **options):
     ]
 
 
+def store_event(site, kind="unknown", at=None, camera="gate", still=b"", **more):
+    """As the matcher would; `at` is when it happened."""
+    at = at or time.time()
+    data = {"camera": camera, "at": at, "reason": None}
+    if kind in ("match", "unknown", "insufficient"):
+        gait = {"gait": {"score": 3.0, "periods": 2}, "face": None}
+        data = dict.fromkeys(("first_seen", "last_seen", "settled_at"), at) | {
+            "camera": camera, "track": str(ULID()), "decision": kind, "person": None,
+            "person_id": None, "score": 3.0, "threshold": 9.0, "reason": None, "heading": 90.0,
+            "zones": [], "evidence": gait,
+        }  # fmt: skip
+    with Site.at(site).database() as database, database.transaction():
+        EventLog(database).append(str(ULID()), kind, f"/site/{camera}", data | more, None, still)
+
+
+def holders(site, *secrets):
+    """The site's files that hold any of these bytes."""
+    files = [each for each in site.rglob("*") if each.is_file()]
+    return [each.name for each in files if any(secret in each.read_bytes() for secret in secrets)]
+
+
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]
@@ -83,10 +109,10 @@ def alive(pid):
 class Service:
     """A site's settings, and a subscriber to its events."""
 
-    def __init__(self, site: Path, cameras: dict[str, str]):
+    def __init__(self, site: Path, cameras: dict[str, str], more: str = ""):
         self.site, self.http, self.events = site, free_port(), f"tcp://127.0.0.1:{free_port()}"
         lines = ['purpose = "Test"', f'http = "127.0.0.1:{self.http}"', f'events = "{self.events}"']
-        lines += [f"[cameras.{name}]\n{settings}" for name, settings in cameras.items()]
+        lines += [more] + [f"[cameras.{name}]\n{settings}" for name, settings in cameras.items()]
         (site / "site.toml").write_text("\n".join(lines))
         self.received = []
 
@@ -128,6 +154,20 @@ class Service:
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         with direct.open(f"http://127.0.0.1:{self.http}{path}", timeout=5) as reply:
             return reply.read().decode()
+
+    @property
+    def url(self):
+        return f"http://127.0.0.1:{self.http}"
+
+    def client(self, role=None):
+        """With a new token of that role, or with none."""
+        headers = {}
+        if role:
+            with Site.at(self.site).database() as database:
+                headers["Authorization"] = (
+                    f"Bearer {Accounts(database).add_token(str(ULID()), role)}"
+                )
+        return httpx2.Client(base_url=self.url, headers=headers, timeout=120)
 
     def metric(self, name, **labels):
         return sum(

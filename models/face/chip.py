@@ -50,10 +50,12 @@ class Face(NamedTuple):
     chip: Pixels  # 8 bits, of SHAPE
     eyes_apart: float  # pixels in the original
     turned: bool = False
+    place: tuple[float, float] | None = None  # between the eyes, as shares of the original
 
     @classmethod
     def at(cls, picture: Pixels, spot: Spot) -> "Face":
         zoom = spot.eyes_apart / EYES_APART
+        place = round(spot.column / picture.shape[1], 3), round(spot.row / len(picture), 3)
         cos, sin = zoom * math.cos(spot.roll), zoom * math.sin(spot.roll)
         linear = np.array([[cos, -sin], [sin, cos]])
         shift = np.array([spot.column, spot.row]) - 0.5 - linear @ (np.array(EYES) - 0.5)
@@ -62,7 +64,7 @@ class Face(NamedTuple):
             picture, matrix = np.asarray(cv2.pyrDown(picture), np.uint8), matrix / 2
         flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
         chip = cv2.warpAffine(picture, matrix, SHAPE[::-1], None, flags, cv2.BORDER_REPLICATE)
-        return cls(np.asarray(chip, np.uint8), spot.eyes_apart, spot.turned)
+        return cls(np.asarray(chip, np.uint8), spot.eyes_apart, spot.turned, place)
 
     @classmethod
     def cropped(cls, picture: Pixels) -> "Face":

@@ -75,17 +75,16 @@ class FaceGallery:
             self._likeness(photo)
         self.leads(Face(self._kit.light.cohort[0], 0))
 
-    def leads(self, face: Face) -> Floats:
+    def leads(self, face: Face, without: int | None = None) -> Floats:
         """By how much each person outscores the runners-up; 0 for those who are not among them.
 
         Harsh light or a small face lowers everyone's score, and a large gallery raises the best
-        stranger's. Neither changes the lead that a stranger gets.
+        stranger's. Neither changes the lead that a stranger gets. `without` leaves a photo out.
         """
-        face = face if self._kit.embedder else self._recut(face)
+        face = face if self._kit.embedder else self._recut(face, without)
         field = self._field(face)
         vectors = self._vectors(face, field, texture.SHIFTS)
-        rough = (self._rough @ vectors.T).max(axis=1)
-        listed = self._short_list(rough)
+        listed, rough = self._short_list(vectors, without)
         scores, bends = align(self._fields[listed], field)
         order = np.argsort(-(rough[listed] if self._kit.embedder else scores), kind="stable")
         best = order[self._one_each(listed[order])]
@@ -105,18 +104,20 @@ class FaceGallery:
         leads[owners[enrolled]] = scores[enrolled] - level
         return np.asarray(leads / max(level / USUAL_LEVEL, 1))
 
-    def _recut(self, face: Face) -> Face:
+    def _recut(self, face: Face, without: int | None) -> Face:
         """A finder's box is often a tenth too large or small, which is more than patches mend."""
         field = self._field(face)
-        rough = (self._rough @ texture.rough(field, texture.SHIFTS).T).max(axis=1)
-        scores, bends = align(self._fields[np.argsort(-rough)[:RELIT]], field)
+        listed, _ = self._short_list(texture.rough(field, texture.SHIFTS), without)
+        scores, bends = align(self._fields[listed[:RELIT]], field)
         return face.recut(np.median(bends[np.argsort(-scores)[:GUIDES]], axis=0))
 
-    def _short_list(self, rough: Floats) -> np.ndarray:
-        """The best photo of each of the likeliest people, and then the likeliest other photos."""
+    def _short_list(self, vectors: Floats, without: int | None) -> tuple[np.ndarray, Floats]:
+        """The best photo of each of the likeliest people, then other photos; and rough scores."""
+        rough = (self._rough @ vectors.T).max(axis=1)
         order = np.argsort(-rough, kind="stable")
+        order = order[order != without]
         firsts = self._one_each(order)
-        return np.asarray(np.concatenate((order[firsts], np.delete(order, firsts)))[:ALIGNED])
+        return np.concatenate((order[firsts], np.delete(order, firsts)))[:ALIGNED], rough
 
     def _one_each(self, photos: np.ndarray) -> np.ndarray:
         """The places of the first photos of the first few people; stand-ins only fill up."""

@@ -4,13 +4,16 @@ import os
 import sqlite3
 import sys
 from collections.abc import Callable
+from typing import Literal
 
 import typer
 
 from thermogait.drivers.address import shown
 from thermogait.service.cli import (
+    accounts,
     accuracy,
     cameras,
+    data,
     demo,
     enroll,
     events,
@@ -26,7 +29,7 @@ from thermogait.service.errors import UserError
 from thermogait.service.processes import ROLES
 
 EVERY_DAY, SETTING_UP, MEASURING = "Every day", "Setting up", "Measuring accuracy"
-ALONE = "One process alone"
+PROTECTION, ALONE = "Protecting data", "One process alone"
 
 
 def _group(text: str) -> typer.Typer:
@@ -40,17 +43,27 @@ def _add(panel: str, *commands: Callable[..., None]) -> None:
         app.command(rich_help_panel=panel)(command)
 
 
+def _add_accounts(kind: Literal["user", "token"], text: str, add: Callable[..., None]) -> None:
+    group = _group(text)
+    group.command("add")(add)
+    group.command("list", help=f"List the {kind}s.")(accounts.lister(kind))
+    group.command("remove", help=f"Remove a {kind}, at once.")(accounts.remover(kind))
+    app.add_typer(group, name=f"{kind}s", rich_help_panel=SETTING_UP)
+
+
 app = _group("Tells who of a site's enrolled people walks past a thermal camera.")
 _add(EVERY_DAY, demo.demo, running.run, running.status, events.events)
 _add(EVERY_DAY, enroll.enroll, recordings.identify)
 _add(SETTING_UP, site.init, site.check, cameras.record, recordings.track)
 _add(MEASURING, accuracy.evaluate, accuracy.study, faces.relight)
+_add(PROTECTION, data.audit, data.erase_events, data.backup, data.restore)
 for name, role in ROLES.items():
     app.command(name, help=f"{role.job}.", rich_help_panel=ALONE)(running.alone(name))
 
 people_app, train_app = _group("Who is enrolled."), _group("Rebuild a model.")
 people_app.command("list")(people.list_people)
 people_app.command("set")(people.set_person)
+people_app.command()(people.export)
 people_app.command()(people.erase)
 train_app.command("gait")(train.gait)
 train_app.command("light")(faces.train_light)
@@ -60,6 +73,11 @@ cameras_app.command("test")(cameras.try_camera)
 cameras_app.command()(cameras.pair)
 app.add_typer(cameras_app, name="cameras", rich_help_panel=SETTING_UP)
 app.add_typer(people_app, name="people", rich_help_panel=EVERY_DAY)
+alerts_app = _group("Messages to a phone.")
+alerts_app.command("test")(site.try_alerts)
+app.add_typer(alerts_app, name="alerts", rich_help_panel=SETTING_UP)
+_add_accounts("user", "Who may sign in to the console.", accounts.add_user)
+_add_accounts("token", "Which programs may use the API.", accounts.add_token)
 app.add_typer(train_app, name="train", rich_help_panel=SETTING_UP)
 
 

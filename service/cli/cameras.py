@@ -80,7 +80,7 @@ def try_camera(
     site = None if "/" in source or Path(source).exists() else options.site_if_any(folder)
     from thermogait.service import pictures
     from thermogait.service.probe import probe
-    from thermogait.service.settings import Camera
+    from thermogait.service.settings.cameras import Camera
     from thermogait.service.tap import Tap
 
     if site:
@@ -110,11 +110,14 @@ def record(
     out = (out or _new_name(camera, ".mkv")).absolute()
     options.check_writable(out, (".mkv",))
     files = [out, out.with_suffix(".visible.mkv")] if site.camera(camera).visible else [out]
-    if taken := [each for each in files if each.exists()]:
-        raise UsageError(f"{taken[0]} exists already. Name a new file.")
+    for file in files:
+        options.check_new(file)
+    from thermogait.service.store.audit import Audit, local_user
     from thermogait.service.tap import Tap
     from thermogait.service.video_writer import Reel
 
+    with site.database() as database:
+        Audit(database).note(local_user(), "record", None, f"{camera}, up to {seconds:g} s")
     view, tap, interrupts = site.camera(camera), Tap.of(site, camera), []
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: interrupts.append(True))

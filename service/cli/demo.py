@@ -37,7 +37,7 @@ def demo(
                 staging.enroll(site, number)
                 advance(done)
         note(f"Enrolled {', '.join(staging.STAFF.values())}. They and some strangers now walk by.")
-        note(f"Metrics are at http://{site.settings.http}/metrics")
+        note(f"In a moment, this link signs you in to the console: {staging.link(site)}")
         events = []
         with suppress(KeyboardInterrupt):
             for event in staging.watch(site, seconds):

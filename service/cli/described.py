@@ -13,7 +13,7 @@ from thermogait.service.errors import UsageError
 
 if TYPE_CHECKING:
     from thermogait.service.recording import Recording
-    from thermogait.service.settings import View
+    from thermogait.service.settings.cameras import View
     from thermogait.service.site import Site
 
     Recordings = tuple[str | None, Callable[..., Recording]]
@@ -58,7 +58,7 @@ class Described:
         from thermogait.drivers.photo import is_photo
         from thermogait.service.face_kit import detector
         from thermogait.service.recording import Recording
-        from thermogait.service.settings import View, Visible
+        from thermogait.service.settings.cameras import View, Visible
 
         clips = sum(not is_photo(Path(source)) for source in sources)
         if self.visible is not None and (clips != 1 or not self.visible.strip()):
@@ -86,7 +86,7 @@ class Described:
         """The camera that the recording is from, if known, and its settings under these options."""
         from pydantic import ValidationError
 
-        from thermogait.service.settings import View
+        from thermogait.service.settings.cameras import View
 
         cameras, camera = site.settings.cameras if site else {}, self.camera
         names = ", ".join(cameras) or "none"

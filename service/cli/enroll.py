@@ -1,7 +1,6 @@
 """`enroll`."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -48,13 +47,13 @@ def enroll(
 ) -> None:
     """Enrol a person from clips of their walk and photos of their face, or add to them."""
     site = options.open_site(folder)
-    if not basis.strip() or not basis.isprintable():
-        raise UsageError("--basis must say, in one line, why this person may be enrolled.")
-    expires_at = options.end_of_day(expires, site.settings.timezone) if expires else None
-    from thermogait.service import enrolment, folders
+    from thermogait.service import enrolment, folders, protection
+    from thermogait.service.advice import advice
     from thermogait.service.judge import view_model
     from thermogait.service.store.people import clean_name
 
+    expires_at = protection.end_of_day(expires, site.settings.timezone) if expires else None
+    terms = enrolment.Terms(basis.strip(), expires_at, replace)
     how = described.cropped, described.of_frames
     if live and name is not None and not (sources or root or described != Described()):
         entries = {clean_name(name): [live]}
@@ -68,7 +67,6 @@ def enroll(
             "or --from a folder."
         )
     model, failures, enrolled = view_model(site), Failures(), []
-    terms = enrolment.Terms(basis.strip(), expires_at, replace)
     if live:
         from thermogait.service.cli.enroll_live import chosen_material
 
@@ -78,7 +76,7 @@ def enroll(
         ]
     else:
         gathered = _read(site, entries, described)
-    with closing(site.database()) as database:
+    with site.database() as database:
         for typed, found in gathered:
             with failures.noted():
                 person = clean_name(typed)
@@ -92,7 +90,7 @@ def enroll(
                 added = enrolment.enroll(database, model, person, material, terms)
                 _report(person, found, *added, as_json)
                 enrolled.append(person)
-        for line in enrolment.advice(database, model, enrolled, site.settings.false_match_rate):
+        for line in advice(site, database, model, enrolled):
             note(line)
     failures.exit()
 
@@ -134,7 +132,7 @@ def _report(
         facts = [f"{counted(periods, 'period')}, heading {listed(headings)}"] if walks else []
         facts += [counted(len(faces), "face")] if faces else []
         lines.append(f"  {source}: {'; '.join(facts)}")
-    news = [counted(new_walks, "new walk")] if new_walks or not new_faces else []
-    news += [counted(new_faces, "new face")] if new_faces else []
+    news = [counted(new_walks, "new walk")] if any(each.walks for each in found.values()) else []
+    news += [counted(new_faces, "new face")] if any(each.faces for each in found.values()) else []
     record = {"person": name, "new_walks": new_walks, "new_faces": new_faces, "clips": clips}
     emit(record, as_json, "\n".join([f"Enrolled {name} with {' and '.join(news)}", *lines]))

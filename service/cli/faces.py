@@ -50,6 +50,7 @@ def relight(
                 picture = relighting.relight(light, person, lamp, bases or min(20, light.bases))
                 pictures.write_private(target, pictures.encoded(picture, ".png"))
             advance(done)
+    note(f"The pictures are in {out}.")
     failures.exit()
 
 

@@ -1,12 +1,12 @@
 """Options that several commands share."""
 
 import os
-import time
+import sys
 from collections.abc import Sequence
-from datetime import date, datetime, timedelta, tzinfo
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
+import typer
 from typer import Option
 
 from thermogait.service.errors import UsageError
@@ -19,6 +19,7 @@ SiteFolder = Annotated[
     Option("--site", envvar="THERMOGAIT_SITE", metavar="DIR", help="Default: the current folder."),
 ]
 Json = Annotated[bool, Option("--json", help="Print one JSON object a line.")]
+Yes = Annotated[bool, Option("--yes", help="Do not ask.")]
 Cropped = Annotated[bool, Option("--cropped", help="The photos show the face alone.")]
 Expires = Annotated[
     str | None, Option(metavar="YYYY-MM-DD", help="The last day on which they can be named.")
@@ -50,15 +51,15 @@ def check_writable(path: Path | None, suffixes: Sequence[str] = ()) -> None:
         raise UsageError(f"Cannot write {path}. Its name must end in {' or '.join(suffixes)}.")
 
 
-def end_of_day(day: str, zone: tzinfo | None) -> float:
-    """The Unix time at which an --expires date is over."""
-    try:
-        end = datetime.combine(
-            date.fromisoformat(day) + timedelta(days=1), datetime.min.time(), zone
-        )
-        moment = end.timestamp()
-    except (ValueError, OverflowError) as error:
-        raise UsageError(f"--expires {day} is not a date such as 2030-12-31.") from error
-    if moment <= time.time():
-        raise UsageError(f"--expires {day} is in the past.")
-    return moment
+def confirm(question: str, yes: bool) -> None:
+    """For what cannot be undone."""
+    if not yes and not sys.stdin.isatty():
+        raise UsageError("This cannot be undone. Add --yes to go ahead.")
+    if not yes:
+        typer.confirm(f"{question} This cannot be undone", abort=True, err=True)
+
+
+def check_new(path: Path) -> None:
+    check_writable(path)
+    if path.exists():
+        raise UsageError(f"{path} exists already. Name a new file.")

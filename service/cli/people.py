@@ -1,18 +1,17 @@
 """`people`."""
 
 import dataclasses
-import sys
 import time
-from contextlib import closing
 from datetime import datetime
+from pathlib import Path
 from typing import Annotated
 
-import typer
 from typer import Argument, Option
 
 from thermogait.service.cli import options
 from thermogait.service.cli.output import counted, emit, listed, note
 from thermogait.service.errors import UsageError, UserError
+from thermogait.service.store.audit import local_user
 from thermogait.service.store.people import People, clean_name
 
 Name = Annotated[str, Argument(metavar="NAME")]
@@ -22,7 +21,7 @@ def list_people(folder: options.SiteFolder = None, as_json: options.Json = False
     """List who is enrolled, with what, and on what basis."""
     site = options.open_site(folder)
     zone = site.settings.timezone
-    with closing(site.database()) as database:
+    with site.database() as database:
         everyone = People(database).all()
     if not everyone:
         note("Nobody is enrolled. Add someone with `thermogait enroll`.")
@@ -49,44 +48,41 @@ def set_person(
     site = options.open_site(folder)
     if new_name is None and expires is None:
         raise UsageError("Say what to change, with --name or --expires.")
-    with closing(site.database()) as database, database.transaction():
-        people = People(database)
-        person_id = _existing(people, name)
-        if new_name is not None:
-            people.rename(person_id, clean_name(new_name))
-        if expires:
-            ends = (
-                None if expires == "never" else options.end_of_day(expires, site.settings.timezone)
-            )
-            people.set_expiry(person_id, ends)
-        people.mark_changed()
+    from thermogait.service.protection import change_person
+
+    with site.database() as database:
+        person_id = _existing(People(database), name)
+        change_person(site, database, local_user(), person_id, new_name, expires)
     note(f"Changed {name}" + (f" to {clean_name(new_name)}." if new_name else "."))
 
 
-def erase(
+def export(
     name: Name,
-    yes: Annotated[bool, Option("--yes", help="Do not ask.")] = False,
+    out: Annotated[Path | None, Option(metavar="FILE", help="Default: their id, as .zip.")] = None,
     folder: options.SiteFolder = None,
 ) -> None:
-    """Remove a person's walks, and their name from every event."""
-    from thermogait.service.store.events import EventLog, source_of
-
+    """Write everything that is held on a person to a zip archive."""
     site = options.open_site(folder)
-    with closing(site.database()) as database:
-        people = People(database)
-        person_id = _existing(people, name)
-        if not yes and not sys.stdin.isatty():
-            raise UsageError("Erasing cannot be undone. Add --yes to go ahead.")
-        if not yes:
-            typer.confirm(f"Erase {name}? This cannot be undone", abort=True, err=True)
-        with database.transaction():
-            people.remove(person_id)
-            people.mark_changed()
-            data = {"person_id": person_id}
-            EventLog(database).append(
-                f"erased/{person_id}", "person_erased", source_of(site.name), data
-            )
-        database.scrub()
+    from thermogait.service.export import export_person
+
+    with site.database() as database:
+        person_id = _existing(People(database), name)
+        options.check_new(out := out or Path(f"{person_id}.zip"))
+        out.touch(mode=0o600)
+        with out.open("wb") as file:
+            export_person(database, local_user(), person_id, file)
+    note(f"Wrote {out}. Erasing them will not reach that file.")
+
+
+def erase(name: Name, yes: options.Yes = False, folder: options.SiteFolder = None) -> None:
+    """Remove a person's walks, faces and stills, and their name from every event."""
+    site = options.open_site(folder)
+    from thermogait.service.protection import erase_person
+
+    with site.database() as database:
+        person_id = _existing(People(database), name)
+        options.confirm(f"Erase {name}?", yes)
+        erase_person(site, database, local_user(), person_id)
     note(f"Erased {name}.")
 
 

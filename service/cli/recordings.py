@@ -31,6 +31,7 @@ def identify(
 ) -> None:
     """Decide who is in recordings or photos, as the service would. Stores nothing."""
     site = options.open_site(folder)
+    from thermogait.drivers.photo import is_photo
     from thermogait.service.folders import opened
     from thermogait.service.identification import Identifier
 
@@ -47,7 +48,9 @@ def identify(
                     seen = decision["first_seen"], decision["last_seen"]
                     when = "photo" if None in seen else "{:.1f}-{:.1f} s".format(*seen)
                     emit(decision, as_json, f"{source}  {when:13}  {decision_text(decision)}")
-                if decision is None:
+                if decision is None and is_photo(Path(source)):
+                    note(f"{source}: no face found. If it is all face, give --cropped.")
+                elif decision is None:
                     _nobody_in(source, as_json)
     failures.exit()
 
@@ -125,7 +128,7 @@ def _follow(
 def _nobody_in(source: str, as_json: bool) -> None:
     """Only for a person at a terminal; to a program, an empty scene says nothing."""
     if sys.stderr.isatty() and not as_json:
-        note(f"{source}: nobody seen. If someone is there, check rotate, ignore and --cropped.")
+        note(f"{source}: nobody seen. If someone is there, check rotate and ignore.")
 
 
 def _track_record(source: str, passage: "Passage") -> dict[str, Any]:

@@ -34,7 +34,10 @@ def status(folder: SiteFolder = None, as_json: Json = False) -> None:
         raise UserError(f"The service is not running on {site.folder}. Start it with `run`.")
     lines = ["ready" if found.ready else "not ready"]
     lines += [f"  {each.role:10}  pid {each.pid}" for each in found.processes]
-    lines += [f"  camera {each.name} is {'up' if each.up else 'down'}" for each in found.cameras]
+    lines += [
+        f"  camera {each.name} is {'up' if each.up else f'down: {each.reason}'}"
+        for each in found.cameras
+    ]
     emit(found.model_dump(), as_json, "\n".join(lines))
 
 

@@ -1,4 +1,4 @@
-"""`init` and `check`."""
+"""`init`, `check` and `alerts test`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,7 +6,8 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from thermogait.service.cli import options
-from thermogait.service.cli.output import emit, note
+from thermogait.service.cli.output import Failures, emit, note
+from thermogait.service.errors import UsageError, UserError
 
 
 def init(
@@ -21,7 +22,7 @@ def init(
 
 
 def check(folder: options.SiteFolder = None, as_json: options.Json = False) -> None:
-    """Try the settings, cameras, clock and disk, and say what to mend."""
+    """Try the settings, cameras, clock, disk and alerts, and say what to mend."""
     from thermogait.service.checkup import findings
 
     failed = False
@@ -29,3 +30,25 @@ def check(folder: options.SiteFolder = None, as_json: options.Json = False) -> N
         emit(finding._asdict(), as_json, f"{finding.state:8}{finding.subject}: {finding.detail}")
         failed |= finding.state == "failed"
     raise Exit(int(failed))
+
+
+def try_alerts(
+    name: Annotated[str | None, Argument(metavar="NAME", help="Default: every alert.")] = None,
+    folder: options.SiteFolder = None,
+) -> None:
+    """Send a test message, whatever the hour."""
+    site = options.open_site(folder)
+    alerts = {key: each for key, each in site.settings.alerts.items() if name in (None, key)}
+    if not alerts:
+        raise UsageError(f"There is no [alerts.{name or 'NAME'}] in site.toml.")
+    from thermogait.service.sinks.alerts import send_test
+
+    failures = Failures()
+    for key, alert in alerts.items():
+        with failures.noted():
+            try:
+                send_test(site, key, alert)
+            except UserError as error:
+                raise UserError(f"alerts.{key}: {error}") from None
+            note(f"Sent a test of alerts.{key}.")
+    failures.exit()

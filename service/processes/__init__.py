@@ -14,5 +14,7 @@ ROLES = {
     "capture": Role("Read the cameras and publish their frames", sharded=True, grace=1.5),
     "tracker": Role("Turn frames into tracks and gait periods", sharded=True, grace=4),
     "matcher": Role("Decide each track, then store and publish it", sharded=False, grace=2),
-    "console": Role("Serve metrics and health over HTTP", sharded=False, grace=1.5),
+    "console": Role(
+        "Serve the console, API and metrics, and send alerts", sharded=False, grace=1.5
+    ),
 }

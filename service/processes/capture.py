@@ -7,13 +7,13 @@ from thermogait.service.processes.feed import Feed
 from thermogait.service.processes.outbox import Outbox
 from thermogait.service.processes.process import TICK, Process
 from thermogait.service.processes.publisher import Publisher
-from thermogait.service.settings import streams_of
+from thermogait.service.settings.cameras import streams_of
 
 
 def serve(process: Process) -> None:
     outbox, publisher = Outbox(process), Publisher(process)
     streams = streams_of(process.cameras)
-    process.cameras_up.update(dict.fromkeys(streams, False))
+    process.camera_faults.update(dict.fromkeys(streams, "it is being opened"))
     # No camera opens before its tracker listens, so that a replay loses no frame.
     while not publisher.has_tracker(TICK):
         process.beat()

@@ -1,44 +1,55 @@
-"""Gathers heartbeats, and answers Prometheus and `thermogait status`."""
+"""Gathers heartbeats, serves HTTP, and runs what only reads the log: sinks and retention."""
 
 import threading
 import time
 
 import zmq
 
-from thermogait.service import metrics, wire
-from thermogait.service.health import Health
-from thermogait.service.listener import listen
+from thermogait.service import wire
+from thermogait.service.processes.chores import Chores
 from thermogait.service.processes.process import TICK, Process, heartbeats, listen_for_heartbeats
-from thermogait.service.settings import streams_of
+from thermogait.service.sinks.courier import start_couriers
+from thermogait.service.web.board import Board
+from thermogait.service.web.listener import listen, tls_context
+
+MOST_CONNECTIONS = 512
 
 
 def serve(process: Process) -> None:
-    listener = listen(process.settings.http)
+    listener, tls = listen(process.settings.http), tls_context(process.site)
     # These are slow to import, and a port in use should be reported before any camera opens.
     import uvicorn
 
-    from thermogait.service.web import application
+    from thermogait.service.web.app import application
 
-    health, lock = Health(streams_of(process.settings.cameras)), threading.Lock()
-
-    def snapshot() -> tuple[metrics.Counts, wire.Status]:
-        with lock:
-            return health.counts(), health.status(time.monotonic())
-
-    server = uvicorn.Server(uvicorn.Config(application(snapshot), log_level="warning", ws="none"))
+    board = Board(process, start_couriers(process))
+    config = uvicorn.Config(
+        application(board), log_level="error", ws="none", proxy_headers=False, server_header=False,
+        limit_concurrency=MOST_CONNECTIONS, timeout_graceful_shutdown=1,
+    )  # fmt: skip
+    config.load()
+    config.ssl = tls
+    server = uvicorn.Server(config)
     http = threading.Thread(target=server.run, args=([listener],), daemon=True)
-    http.start()
+    threads = [http, Chores(process, board), *board.couriers]
+    for thread in threads[:2]:
+        thread.start()
     pulse, questions = listen_for_heartbeats(process, wire.CONSOLE_PULSE), process.socket(zmq.REP)
     questions.bind(wire.STATUS)
+    poller = zmq.Poller()
+    for socket in (questions, board.previews):
+        poller.register(socket, zmq.POLLIN)
     for _ in process.loop():
-        asked = questions.poll(TICK)
-        with lock:
-            for heartbeat in heartbeats(pulse):
-                health.hear(heartbeat, time.monotonic())
+        asked = questions in dict(poller.poll(TICK))
+        board.hear(heartbeats(pulse))
+        board.gather_previews()
         if asked:
             questions.recv_multipart()
-            questions.send_string(snapshot()[1].model_dump_json())
-        if not http.is_alive():
+            questions.send_string(board.status().model_dump_json())
+        if not all(thread.is_alive() for thread in threads):
             raise SystemExit(1)
-    server.should_exit = True
-    http.join(1)
+    server.should_exit, deadline = True, time.monotonic() + 1
+    for courier in board.couriers:
+        courier.done.set()
+    for thread in (*board.couriers, http):
+        thread.join(max(deadline - time.monotonic(), 0))

@@ -9,12 +9,15 @@ from thermogait.models.face import chip
 from thermogait.models.gait.periods import Period
 from thermogait.models.gait.spectrum import SHAPE
 from thermogait.models.scene.silhouette import Flaw
+from thermogait.service import pictures
 from thermogait.service.wire import PeriodHeader, TrackReport
 
 
 def pack(camera: str, evidence: Evidence, epoch: float) -> tuple[TrackReport, bytes]:
     """`epoch` is the Unix time at which the evidence's stream began."""
+    still = pictures.still(*evidence.still) if evidence.still else b""
     report = TrackReport(
+        still=len(still),
         key=evidence.track,
         camera=camera,
         first_seen=epoch + evidence.first_seen,
@@ -27,11 +30,12 @@ def pack(camera: str, evidence: Evidence, epoch: float) -> tuple[TrackReport, by
         faces=[face.eyes_apart for face in evidence.faces],
     )
     spectra = np.array([period.spectrum for period in evidence.periods], "<f4").tobytes()
-    return report, b"".join([spectra, *(face.chip.tobytes() for face in evidence.faces)])
+    return report, b"".join([still, spectra, *(face.chip.tobytes() for face in evidence.faces)])
 
 
-def unpack(report: TrackReport, payload: bytes) -> Evidence:
-    """Raises ValueError if the payload is not what the report says."""
+def unpack(report: TrackReport, payload: bytes) -> tuple[Evidence, bytes]:
+    """And its still. Raises ValueError if the payload is not what the report says."""
+    still, payload = payload[: report.still], payload[report.still :]
     spectra = np.frombuffer(payload, "<f4", len(report.periods) * math.prod(SHAPE))
     chips = np.frombuffer(payload[spectra.nbytes :], np.uint8).reshape(
         len(report.faces), *chip.SHAPE
@@ -44,4 +48,4 @@ def unpack(report: TrackReport, payload: bytes) -> Evidence:
     times = report.first_seen, report.last_seen, report.settled_at
     return Evidence(
         report.key, *times, report.ended, periods, Flaw(report.flaw), report.zones, faces
-    )
+    ), still

@@ -13,7 +13,7 @@ from thermogait.drivers.watch import Watch
 from thermogait.service import wire
 from thermogait.service.processes.process import Process
 from thermogait.service.processes.publisher import Publisher
-from thermogait.service.settings import Link
+from thermogait.service.settings.cameras import Link
 from thermogait.service.stream import Stream
 
 FIRST_RETRY, LONGEST_RETRY, REFUSED_RETRY = 0.25, 1.5, 30.0  # seconds
@@ -109,9 +109,10 @@ class Feed:
 
     def _report(self, up: bool, reason: str | None = None) -> None:
         with self._lock:
+            self._process.camera_faults[self._name] = reason
             if up == self._up:
                 return
-            self._up = self._process.cameras_up[self._name] = up
+            self._up = up
             if not up:
                 self._publisher.send(wire.StreamEnd(camera=self._name), b"")
             self._process.log.info("camera %s is %s", self._name, "up" if up else f"down: {reason}")

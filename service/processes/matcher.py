@@ -4,7 +4,6 @@ import json
 import sqlite3
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing
 from dataclasses import replace
 
 import zmq
@@ -25,7 +24,7 @@ GALLERY_POLL = 0.2  # seconds
 
 
 def serve(process: Process) -> None:
-    with closing(process.site.database()) as database:
+    with process.site.database() as database:
         herald = Herald(process, database)
         bench = Bench(process, database)
         reports = process.socket(zmq.ROUTER, rcvhwm=64)
@@ -102,10 +101,11 @@ class Bench:
                 self._log.append(report.key, report.kind, source, data)
             return True
         return self._log.has(report.key) or self._decide(
-            report.camera, source, unpack(report, payload)
+            report.camera, source, *unpack(report, payload)
         )
 
-    def _decide(self, camera: str, source: str, evidence: Evidence) -> bool:
+    def _decide(self, camera: str, source: str, evidence: Evidence, still: bytes) -> bool:
+        still = still if self._process.settings.retention.still_days else b""
         judge = self._judge
         verdict = judge.matcher.judge(evidence)
         if verdict is None:
@@ -117,13 +117,16 @@ class Bench:
                     **times_of(evidence),
                 }
                 with self._database.transaction():
-                    self._log.append(f"lingering/{evidence.track}", "lingering", source, data)
+                    self._log.append(
+                        f"lingering/{evidence.track}", "lingering", source, data, None, still
+                    )
             return False
         with self._database.transaction():
             if verdict.person and not self._people.may_be_named(verdict.person):
                 verdict = replace(verdict, decision="insufficient", reason="enrolment ended")
+                still = b""  # they may just have been erased
             data = judge.describe(camera, evidence, verdict)
-            self._log.append(evidence.track, verdict.decision, source, data, judge.state[0])
+            self._log.append(evidence.track, verdict.decision, source, data, judge.state[0], still)
         self._process.counts["decisions", camera, verdict.decision] += 1
         observe_latency(self._process.counts, time.time() - evidence.settled_at)
         return True

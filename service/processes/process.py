@@ -15,7 +15,7 @@ import zmq
 
 from thermogait.service import wire
 from thermogait.service.errors import UserError
-from thermogait.service.settings import Camera
+from thermogait.service.settings.cameras import Camera
 from thermogait.service.site import Site
 
 Socket: TypeAlias = "zmq.Socket[bytes]"
@@ -33,7 +33,7 @@ class Process:
         self.role, self.shard, self.shards = role, shard, shards
         self.log = logging.getLogger(role if shards == 1 else f"{role}-{shard}")
         self.counts: defaultdict[tuple[str, ...], float] = defaultdict(float)
-        self.cameras_up: dict[str, bool] = {}
+        self.camera_faults: dict[str, str | None] = {}
         self.stopping = False
         self._ready, self._beaten_at = False, -math.inf
 
@@ -44,6 +44,8 @@ class Process:
         site.enter()
         os.umask(0o077)
         logging.basicConfig(level=logging.INFO, format="%(asctime)s %(name)s: %(message)s")
+        for library in ("httpx2", "httpcore2"):  # they would log URLs, some of which are secrets
+            logging.getLogger(library).setLevel(logging.WARNING)
         self._context: zmq.Context[Socket] = zmq.Context()
         self._context.linger = LINGER
         self._pulse = self.socket(zmq.PUB, linger=0, sndhwm=2)
@@ -85,7 +87,7 @@ class Process:
             heartbeat = wire.Heartbeat(
                 role=self.role, shard=self.shard, shards=self.shards, pid=os.getpid(),
                 ready=self._ready, counts=list(self.counts.copy().items()),
-                cameras=self.cameras_up.copy(),
+                cameras=self.camera_faults.copy(),
             )  # fmt: skip
             self._pulse.send(heartbeat.encode())
 

@@ -15,10 +15,12 @@ from thermogait.service import wire
 from thermogait.service.face_kit import detector
 from thermogait.service.processes.evidence import pack
 from thermogait.service.processes.outbox import Outbox
+from thermogait.service.processes.previews import Previewer
 from thermogait.service.processes.process import TICK, Process
-from thermogait.service.settings import VISIBLE
+from thermogait.service.settings.cameras import VISIBLE
 
 STALE = 0.5  # seconds; an older frame is skipped, so that a slow tracker never falls far behind
+SWEEP = 0.25  # seconds
 MATCHER_PATIENCE = 20.0  # seconds to wait for a matcher at the start; reports keep until it comes
 
 
@@ -44,7 +46,7 @@ def serve(process: Process) -> None:
 
     for _ in process.loop():
         receive()
-        streams.end_silent()
+        streams.sweep()
         for receipt in outbox.exchange():
             streams.acknowledge(receipt)
     deadline = time.monotonic() + STALE
@@ -66,7 +68,7 @@ class Streams:
     def __init__(self, process: Process, outbox: Outbox) -> None:
         self._cameras, self._counts, self._outbox = process.cameras, process.counts, outbox
         self._streams: dict[str, _Stream] = {}
-        self._next_sweep = 0.0
+        self._next_sweep, self._previewer = 0.0, Previewer(process)
         paired = any(camera.visible for camera in self._cameras.values())
         self._detector = detector(process.site if paired else None)
 
@@ -91,6 +93,8 @@ class Streams:
         frame = np.ndarray(header.shape, header.dtype, pixels)
         self._report(stream, stream.tracker.step(frame, header.time))
         self._counts["frames_processed", camera] += 1
+        if camera in self._previewer.watched:
+            self._previewer.show(camera, frame, stream.tracker)
         if how := stream.tracker.tampered:
             self._counts["camera_tampered", camera] += 1
             at = header.origin + header.unix_offset + header.time
@@ -114,11 +118,12 @@ class Streams:
         if receipt.final and (stream := self._streams.get(receipt.camera)):
             stream.tracker.mark_decided(receipt.key)
 
-    def end_silent(self) -> None:
-        """Decide the tracks of cameras whose capture process died without a word."""
+    def sweep(self) -> None:
+        """See who watches, and decide the tracks of cameras whose capture died without a word."""
         now = time.monotonic()
         if now >= self._next_sweep:
-            self._next_sweep = now + 1
+            self._next_sweep = now + SWEEP
+            self._previewer.listen()
             for camera, stream in list(self._streams.items()):
                 if now - stream.latest.read_at > READ_TIMEOUT:
                     self._end(camera)

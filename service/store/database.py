@@ -4,79 +4,24 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from thermogait.service.errors import UserError
+from thermogait.service.store.migrations import MIGRATIONS
 
 BUSY_TIMEOUT = 3.0  # seconds to wait for another writer
 
-# Format N is the first N of these. A released one is never edited.
-MIGRATIONS = (
-    """
-    CREATE TABLE site (log TEXT NOT NULL, gallery_version INTEGER NOT NULL);
-    INSERT INTO site VALUES (hex(randomblob(13)), 0);
-    CREATE TABLE people (
-        id TEXT PRIMARY KEY,
-        name TEXT NOT NULL UNIQUE,
-        enrolled_at REAL NOT NULL,
-        expires_at REAL
-    );
-    CREATE TABLE walks (
-        id INTEGER PRIMARY KEY AUTOINCREMENT,
-        person_id TEXT NOT NULL REFERENCES people ON DELETE CASCADE,
-        basis TEXT NOT NULL,
-        enrolled_at REAL NOT NULL,
-        digest TEXT NOT NULL,
-        periods INTEGER NOT NULL,
-        headings TEXT NOT NULL,
-        geometry TEXT NOT NULL,
-        silhouettes BLOB NOT NULL,
-        UNIQUE (person_id, digest)
-    );
-    CREATE INDEX walks_by_digest ON walks (digest);
-    CREATE TABLE embeddings (
-        walk_id INTEGER PRIMARY KEY REFERENCES walks ON DELETE CASCADE,
-        model TEXT NOT NULL,
-        headings BLOB NOT NULL,
-        paces BLOB NOT NULL,
-        vectors BLOB NOT NULL
-    );
-    CREATE TABLE events (
-        sequence INTEGER PRIMARY KEY AUTOINCREMENT,
-        id TEXT NOT NULL,
-        key TEXT NOT NULL UNIQUE,
-        type TEXT NOT NULL,
-        source TEXT NOT NULL,
-        time REAL NOT NULL,
-        person_id TEXT REFERENCES people ON DELETE SET NULL,
-        gallery_version INTEGER,
-        data TEXT NOT NULL
-    );
-    CREATE INDEX events_by_person ON events (person_id) WHERE person_id IS NOT NULL
-    """,
-    """
-    CREATE TABLE faces (
-        id INTEGER PRIMARY KEY AUTOINCREMENT,
-        person_id TEXT NOT NULL REFERENCES people ON DELETE CASCADE,
-        basis TEXT NOT NULL,
-        enrolled_at REAL NOT NULL,
-        digest TEXT NOT NULL UNIQUE,
-        eyes_apart REAL NOT NULL,
-        chip BLOB NOT NULL
-    );
-    CREATE INDEX faces_by_person ON faces (person_id)
-    """,
-)
-
 
 class Database:
-    """One connection, for one thread."""
+    """One connection, for one thread at a time."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
         if not path.exists():
             path.touch(mode=0o600)  # SQLite gives its log files the same mode
-        self._connection = sqlite3.connect(path, BUSY_TIMEOUT, isolation_level=None)
+        self._connection = sqlite3.connect(
+            path, BUSY_TIMEOUT, isolation_level=None, check_same_thread=False
+        )
         if self._format() > len(MIGRATIONS):
             self.close()
             raise UserError(f"{path} was written by a newer thermogait. Upgrade to open it.")
@@ -89,6 +34,12 @@ class Database:
             self.run(f"PRAGMA {pragma}")
         if self._format() < len(MIGRATIONS):
             self._migrate()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
 
     def run(self, statement: str, *values: object) -> sqlite3.Cursor:
         return self._connection.execute(statement, values)
@@ -113,6 +64,13 @@ class Database:
                 "is reading the database. Close that program and restart the service."
             )
 
+    def copy_to(self, path: Path) -> None:
+        """As of one moment, while others go on writing."""
+        path.touch(mode=0o600)
+        with closing(sqlite3.connect(path)) as copy:
+            self._connection.backup(copy)
+            copy.execute("PRAGMA journal_mode=DELETE")  # so that it is one file
+
     def close(self) -> None:
         self._connection.close()
 
@@ -122,9 +80,7 @@ class Database:
     def _migrate(self) -> None:
         backup = self._path.with_name(f"{self._path.name}.before-upgrade")
         if self._format():
-            backup.touch(mode=0o600)
-            with closing(sqlite3.connect(backup)) as copy:
-                self._connection.backup(copy)
+            self.copy_to(backup)
         with self.transaction():
             for migration in MIGRATIONS[self._format() :]:
                 for statement in migration.split(";"):

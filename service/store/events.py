@@ -29,6 +29,17 @@ def kind_of(event: Event) -> str:
     return str(event["type"]).removeprefix(TYPE_PREFIX)
 
 
+def happened_at(event: Event) -> float:
+    """Unix time, by the camera's frames where there are any; it may have been stored later."""
+    data = event["data"]
+    stored = datetime.fromisoformat(event["time"]).timestamp()
+    return float(data.get("settled_at") or data.get("at") or stored)
+
+
+def iso_time(at: float) -> str:
+    return datetime.fromtimestamp(at, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
 class EventLog:
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -38,44 +49,70 @@ class EventLog:
 
     def append(
         self, key: str, kind: str, source: str, data: dict[str, Any],
-        gallery_version: int | None = None,
+        gallery_version: int | None = None, still: bytes = b"",
     ) -> bool:  # fmt: skip
         """Within the caller's transaction. A repeated key stores nothing, and returns False."""
         if self.has(key):  # an insert that is ignored would still use up a sequence number
             return False
         nameless = data | {"person": None, "person_id": None} if kind in DECISIONS else data
         person_id = data["person_id"] if kind in DECISIONS else None
-        self._database.run(
-            "INSERT INTO events (id, key, type, source, time, person_id, gallery_version, data)"
-            " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            str(ULID()), key, kind, source, time.time(), person_id, gallery_version,
-            json.dumps(nameless),
-        )  # fmt: skip
+        now = time.time()
+        sequence = self._database.run(
+            "INSERT INTO events (id, key, type, source, time, person_id, gallery_version, data,"
+            " camera) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            str(ULID()), key, kind, source, now, person_id, gallery_version,
+            json.dumps(nameless), data.get("camera"),
+        ).lastrowid  # fmt: skip
+        if still:
+            self._database.run("INSERT INTO stills VALUES (?, ?, ?)", sequence, now, still)
         return True
 
     def last_sequence(self) -> int:
-        return int(self._database.value("SELECT coalesce(max(sequence), 0) FROM events"))
+        """Also if that event has been removed."""
+        query = "SELECT seq FROM sqlite_sequence WHERE name = 'events'"
+        return int(self._database.value(query) or 0)
 
     def since(self, sequence: int) -> Iterator[Event]:
         """CloudEvents after that number, read a page at a time so that no lock is held long."""
-        while rows := self._database.run(
+        while page := self.where("sequence > ? ORDER BY sequence LIMIT ?", sequence, PAGE):
+            yield from page
+            sequence = int(page[-1]["sequence"])
+
+    def following(self, sequence: int) -> Iterator[Event | range]:
+        """The same, and the numbers of any that have been removed, in their place."""
+        last = self.last_sequence()
+        for event in self.since(sequence):
+            if (number := int(event["sequence"])) > sequence + 1:
+                yield range(sequence + 1, number)
+            yield event
+            sequence = number
+        if sequence < last:
+            yield range(sequence + 1, last + 1)
+
+    def where(self, condition: str, *values: object, index: str | None = None) -> list[Event]:
+        rows = self._database.run(
             "SELECT sequence, events.id, type, source, time, log, person_id, name, data"
-            " FROM events CROSS JOIN site LEFT JOIN people ON people.id = person_id"
-            " WHERE sequence > ? ORDER BY sequence LIMIT ?",
-            sequence, PAGE,
-        ).fetchall():  # fmt: skip
-            for sequence, event_id, kind, source, at, log, person_id, name, stored in rows:
-                data = json.loads(stored)
-                if person_id:
-                    data |= {"person": name, "person_id": person_id}
-                moment = datetime.fromtimestamp(at, UTC).isoformat(timespec="milliseconds")
-                yield {
-                    "specversion": "1.0",
-                    "id": event_id,
-                    "source": source,
-                    "type": TYPE_PREFIX + kind,
-                    "time": moment.replace("+00:00", "Z"),
-                    "sequence": f"{sequence:020}",
-                    "log": log,
-                    "data": data,
-                }
+            f" FROM events {f'INDEXED BY {index}' if index else ''} CROSS JOIN site"
+            f" LEFT JOIN people ON people.id = person_id WHERE {condition}",
+            *values,
+        )
+        return [
+            {
+                "specversion": "1.0",
+                "id": event_id,
+                "source": source,
+                "type": TYPE_PREFIX + kind,
+                "time": iso_time(at),
+                "sequence": f"{sequence:020}",
+                "log": log,
+                "data": json.loads(data)
+                | ({"person": name, "person_id": person} if person else {}),
+            }
+            for sequence, event_id, kind, source, at, log, person, name, data in rows
+        ]
+
+    def still(self, sequence: int) -> bytes | None:
+        """A small thermal JPEG."""
+        query = "SELECT jpeg FROM stills WHERE sequence = ?"
+        found: bytes | None = self._database.value(query, sequence)
+        return found

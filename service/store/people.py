@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from thermogait.service.errors import UsageError, UserError
 from thermogait.service.store.database import Database
 
-LONGEST_NAME = 100
+LONGEST_NAME, WARNING_DAYS = 100, 14
 CURRENT = "(expires_at IS NULL OR expires_at > ?)"  # SQL; its value is the present time
 
 
@@ -93,6 +93,11 @@ class People:
         query = f"SELECT gallery_version, (SELECT count(*) FROM people WHERE {CURRENT}) FROM site"
         version, count = self._database.run(query, time.time()).fetchone()
         return version, count
+
+    def expiring(self) -> int:
+        """How many enrolments end within the days of warning."""
+        query = "SELECT count(*) FROM people WHERE expires_at BETWEEN ? AND ?"
+        return int(self._database.value(query, time.time(), time.time() + WARNING_DAYS * 86400))
 
     def all(self) -> list[Person]:
         rows = self._database.run(

@@ -11,7 +11,7 @@ from thermogait.drivers import usb, uvc
 from thermogait.drivers.protocol import Hints, SourceError
 from thermogait.drivers.sources import open_source, read_frames
 from thermogait.drivers.usb_models import MODELS
-from thermogait.service.settings import Camera
+from thermogait.service.settings.cameras import Camera
 
 REAL_FRAME = Path(__file__).parents[3] / "shared/data/tc001-frame.raw"
 

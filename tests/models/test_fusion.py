@@ -70,14 +70,14 @@ def test_someone_who_stands_and_looks_is_named_once_they_linger(model):
 
 @pytest.mark.parametrize("known", [[(1, 1)], [(1, 1), (1, 0), (0, 1)], [(1, 0), (0, 1)]])
 def test_fusing_keeps_the_rate_however_people_are_enrolled(known):
-    known, rng = np.array(known * 4, bool).T, np.random.default_rng(0)
+    known, rng = np.array(known * 20, bool).T, np.random.default_rng(0)
     bests = []
     for _ in range(5000):  # each kind's best over its people has the tail that it claims
         each = rng.exponential(size=known.shape) - np.log(known.sum(axis=1, keepdims=True))
         bests.append(
             fuse([Opinion(row, ~known[0], False) for row in np.where(known, each, -np.inf)]).max()
         )
-    assert np.mean(np.array(bests) > -np.log(0.05)) < 0.05
+    assert np.mean(np.array(bests) > -np.log(0.05)) < 0.056  # two standard errors
 
 
 def test_gait_and_face_together_miss_fewer_than_either_alone(model):

@@ -80,6 +80,14 @@ def test_bad_photos_are_refused_with_the_reason(pictured, tmp_path):
     }
 
 
+def test_enrolling_someone_elses_photo_gives_a_warning(pictured, tmp_path):
+    again, stranger = (photo(tmp_path, f"{n}.png", portrait_of(n, 2)) for n in (5, 12))
+    assert "Warning" not in enroll(pictured, "eve", again).stderr
+    assert "a photo of eve is unlike their others" in enroll(pictured, "eve", stranger).stderr
+    taken = photo(tmp_path, "fay.png", portrait_of(6, 2))
+    assert "a photo of gus is taken for fay" in enroll(pictured, "gus", taken).stderr
+
+
 def test_walkers_are_named_by_their_faces_live_and_from_a_recording(pictured):
     camera = f'source = "{TOWARD}"\n[cameras.gate.visible]\nsource = "{TOWARD}"'
     with Service(pictured, {"gate": camera}).running() as service:
@@ -210,7 +218,7 @@ def test_an_embedder_is_fetched_once_by_name_and_scores_the_relit_gallery(
     assert after[0]["score"] != before[0]["score"]
     (pictured / "downloads/acme/faces/e.onnx").write_text("broken")
     assert (
-        "not an ONNX model" in thermogait("identify", *probes, "--site", pictured, status=1).stderr
+        "not an ONNX model" in thermogait("identify", *probes, "--site", pictured, status=2).stderr
     )
 
 

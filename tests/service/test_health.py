@@ -4,7 +4,10 @@ from thermogait.service.wire import Heartbeat
 
 
 def beat(role, pid=1, shard=0, shards=1, ready=True, frames=0, up=False):
-    counts, cameras = [(("frames_captured", "gate"), frames)], {"gate": up}
+    counts, cameras = (
+        [(("frames_captured", "gate"), frames)],
+        {"gate": None if up else "gone"} if role == "capture" else {},
+    )
     return Heartbeat(
         role=role, shard=shard, shards=shards, pid=pid, ready=ready, counts=counts, cameras=cameras
     )

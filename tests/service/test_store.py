@@ -10,7 +10,7 @@ from support import records
 from thermogait.service import enrolment
 from thermogait.service.errors import UserError
 from thermogait.service.recording import Recording
-from thermogait.service.settings import View
+from thermogait.service.settings.cameras import View
 from thermogait.service.site import Site
 from thermogait.service.store import database as schema
 from thermogait.service.store.events import EventLog

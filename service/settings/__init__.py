@@ -1,0 +1,87 @@
+"""`site.toml`."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Self
+from zoneinfo import ZoneInfo
+
+from pydantic import AfterValidator, Field, IPvAnyAddress, ValidationError, model_validator
+
+from thermogait.service.errors import UsageError
+from thermogait.service.settings import addresses
+from thermogait.service.settings.cameras import Camera, Visible
+from thermogait.service.settings.explain import explain
+from thermogait.service.settings.section import Name, Section, Text
+from thermogait.service.settings.sinks import Alert, Mqtt, Webhook
+
+MOST_CAMERAS, MOST_SINKS = 1024, 64
+FALSE_MATCH_RATE = 0.01
+Days = Annotated[float, Field(ge=0, le=36500)]
+
+
+class Retention(Section):
+    event_days: Annotated[Days, Field(ge=1)] = 30
+    still_days: Days = 7
+    audit_days: Annotated[Days, Field(ge=1)] = 365
+    expired_days: Days = 30  # for which an expired enrolment can still be renewed
+
+
+class Settings(Section):
+    purpose: Text
+    name: Text | None = None
+    timezone: ZoneInfo | None = None
+    http: Annotated[str, AfterValidator(addresses.http_address)] = "127.0.0.1:8470"
+    events: Annotated[str, AfterValidator(addresses.events_address)] = "ipc://run/events"
+    false_match_rate: Annotated[float, Field(ge=1e-6, le=0.1)] = FALSE_MATCH_RATE
+    gait_model: Path | None = None
+    light_model: Path | None = None
+    face_detector: Text | None = None
+    face_embedder: Text | None = None
+    cameras: Annotated[dict[Name, Camera], Field(max_length=MOST_CAMERAS)] = {}
+    http_names: list[Text] = []
+    tls_certificate: Path | None = None
+    tls_key: Path | None = None
+    proxy: IPvAnyAddress | None = None
+    retention: Retention = Retention()
+    heartbeat_file: Path | None = None
+    alerts: Annotated[dict[Name, Alert], Field(max_length=MOST_SINKS)] = {}
+    webhooks: Annotated[dict[Name, Webhook], Field(max_length=MOST_SINKS)] = {}
+    mqtt: Mqtt | None = None
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        if (self.tls_certificate is None) != (self.tls_key is None):
+            raise ValueError("tls_certificate and tls_key go together")
+        local = addresses.is_loopback(addresses.host_and_port(self.http)[0])
+        if not (local or self.tls_key or self.proxy):
+            raise ValueError("http is beyond loopback, which needs tls_certificate or a proxy")
+        zones = {zone for camera in self.cameras.values() for zone in camera.zones}
+        for name, alert in self.alerts.items():
+            for missing in ({*alert.cameras} - self.cameras.keys()) | ({*alert.zones} - zones):
+                raise ValueError(f"alerts.{name} names {missing}, which is no camera or zone here")
+        return self
+
+    @property
+    def url(self) -> str:
+        """Of the console, from this machine."""
+        address = self.http.replace("0.0.0.0:", "127.0.0.1:").replace("[::]:", "[::1]:")
+        return f"{'https' if self.tls_key else 'http'}://{address}"
+
+
+SECTIONS: dict[str, type[Section]] = {
+    "": Settings, "cameras": Camera, "visible": Visible, "retention": Retention,
+    "alerts": Alert, "webhooks": Webhook, "mqtt": Mqtt,
+}  # fmt: skip
+
+
+def load(path: Path) -> Settings:
+    try:
+        return Settings.model_validate(tomllib.loads(path.read_text("utf-8-sig")))
+    except UnicodeDecodeError as error:
+        raise UsageError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+    except tomllib.TOMLDecodeError as error:
+        raise UsageError(f"{path} is not valid TOML: {error}.") from error
+    except ValidationError as error:
+        faults = sorted(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+        said = dict.fromkeys(explain(fault, SECTIONS) for fault in faults[:3])
+        raise UsageError(f"{path}: {' '.join(said)}") from error

@@ -1,0 +1,1 @@
+"""The console's page and the HTTP API under it."""

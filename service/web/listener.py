@@ -1,0 +1,36 @@
+"""The console's listening socket."""
+
+import os
+import socket
+import ssl
+
+from thermogait.service.errors import UserError
+from thermogait.service.settings.addresses import host_and_port
+from thermogait.service.site import Site
+
+
+def listen(address: str) -> socket.socket:
+    host, port = host_and_port(address)
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family)
+    except OSError as error:
+        raise UserError(
+            f"Cannot serve HTTP on {address}: {os.strerror(error.errno or 0)}. "
+            "Choose another port with the http setting."
+        ) from error
+
+
+def tls_context(site: Site) -> ssl.SSLContext | None:
+    certificate, key = site.settings.tls_certificate, site.settings.tls_key
+    if not (certificate and key):
+        return None
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    try:
+        context.load_cert_chain(site.folder / certificate, site.folder / key, password="")
+    except OSError as error:
+        raise UserError(
+            f"Cannot use tls_certificate and tls_key ({error.strerror}). "
+            "They must be PEM files that belong together, with no password."
+        ) from error
+    return context
