@@ -146,6 +146,6 @@ def enroll(
         people.mark_changed()
         action = "replace" if terms.replace else "enrol"
         Audit(database).note(
-            terms.actor, action, person_id, f"{new_walks} walks, {new_faces} faces"
+            terms.actor, action, person_id, f"walks: {new_walks}, faces: {new_faces}"
         )
     return new_walks, new_faces

@@ -112,8 +112,7 @@ class Receipt(Message):
 class SeenTrack(BaseModel):
     track: str
     box: tuple[float, float, float, float]  # left, top, right and bottom, as shares
-    x: float
-    z: float
+    place: tuple[float, float] | None  # metres right and ahead, while they are seen whole
 
 
 class Preview(Message):

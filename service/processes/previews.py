@@ -38,11 +38,12 @@ class Previewer:
         for track, passage in tracker.passages.items():
             if passage.is_person and not track.unseen:
                 seen = track.latest
-                place = tracker.geometry.locate(
-                    *np.array([[seen.centre], [seen.top], [seen.bottom]])
+                outline = np.array([[seen.centre], [seen.top], [seen.bottom]])
+                place = (
+                    None if seen.flaw else tracker.geometry.locate(*outline)[0][0].round(2).tolist()
                 )
-                box, (x, z) = (seen.box / size).round(3).tolist(), place[0][0].round(2).tolist()
-                tracks.append(wire.SeenTrack(track=passage.id, box=box, x=x, z=z))
+                box = (seen.box / size).round(3).tolist()
+                tracks.append(wire.SeenTrack(track=passage.id, box=box, place=place))
         header = wire.Preview(camera=camera, tracks=tracks).encode()
         picture = pictures.jpeg(contrast.grey(frame), MOST_ROWS)
         self._socket.send_multipart((wire.frames_topic(camera), header, picture))

@@ -1,11 +1,5 @@
 """Frames to periods, and periods to scores, on one core."""
 
-import subprocess
-import tempfile
-import time
-from contextlib import closing
-from pathlib import Path
-
 import cv2
 import numpy as np
 
@@ -19,9 +13,6 @@ from thermogait.models.matcher import Matcher
 from thermogait.models.scene.geometry import Geometry, Optics
 from thermogait.models.synthetic.population import Shot
 from thermogait.models.tracker import Tracker
-from thermogait.service.enrolment import Material, Terms, enroll
-from thermogait.service.site import Site
-from thermogait.service.supervisor import command
 
 
 def track(frames):
@@ -93,33 +84,7 @@ def matching():
         show(f"adapting to and calibrating {count:,} people", seconds, "s")
 
 
-def enrolling():
-    """The whole command, on a site that has 1,000 people."""
-    model, shot = ViewModel.load(), Shot(Geometry(Optics(), 240, 320), 6)
-    with tempfile.TemporaryDirectory() as scratch:
-        site = Site.create(Path(scratch), "Benchmark")
-        with closing(site.database()) as database:
-            for number in range(1000):
-                walks = [Subject(number).straight(shot, heading) for heading in (90, 270)]
-                enroll(
-                    database,
-                    model,
-                    str(number),
-                    Material([w for w in walks if w.periods]),
-                    Terms("test"),
-                )
-        clip = site.folder / "clip.npy"
-        np.save(
-            clip, [frame.pixels for frame in read_frames("sim://?people=5000&walks=2", Hints())]
-        )
-        words = command(site, "enroll", "newcomer", str(clip), "--fps", "30", "--basis", "test")
-        start = time.perf_counter()
-        subprocess.run(words, check=True, capture_output=True)
-        show("`enroll` of two walks into 1,000 people", time.perf_counter() - start, "s")
-
-
 def run():
     frames()
     chaos()
     matching()
-    enrolling()

@@ -66,7 +66,7 @@ function drawPlan(canvas, hfov, paths) {
 }
 
 function follow(paths, tracks) {
-  for (const { track, x, z, decision } of tracks) {
+  for (const { track, place: [x, z], decision } of tracks.filter(({ place }) => place)) {
     const points = paths.get(track)?.points ?? [];
     const [lastX, lastZ] = points.at(-1) ?? [x, z]; // a stride changes the height, and so the distance
     points.push([lastX + 0.5 * (x - lastX), lastZ + 0.2 * (z - lastZ)]);

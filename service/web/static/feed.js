@@ -23,7 +23,7 @@ function why({ score, threshold, evidence: { gait, face }, heading }) {
   const share = Math.min(Math.max((50 * score) / threshold, 1), 100); // the mark is the threshold
   return [
     score !== null && h("div", { className: "gauge" }, h("i", { style: `width: ${share}%` })),
-    score !== null && h("p", {}, `Score ${score.toFixed(1)}; a name needs ${threshold.toFixed(1)}`),
+    score !== null && h("p", {}, `Score ${score.toFixed(1)}, threshold ${threshold.toFixed(1)}`),
     h("p", { className: "dim" }, seen.filter(Boolean).join("; ")),
   ];
 }

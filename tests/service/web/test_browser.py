@@ -87,7 +87,7 @@ def test_someone_is_enrolled_named_reviewed_and_erased_without_trace(page, site)
         page.get_by_label("Person", exact=True).select_option(label=name)
         expect(page.get_by_role("article").filter(has_not_text=name)).to_have_count(0)
         event = page.get_by_role("article").last
-        expect(event).to_contain_text(re.compile(r"Score [\d.]+; a name needs .*left to right"))
+        expect(event).to_contain_text(re.compile(r"Score [\d.]+, threshold .*left to right"))
         eventually(lambda: event.get_by_role("img").evaluate("image => image.naturalHeight") > 60)
         event.get_by_role("button", name="Reject").click()
         expect(page.get_by_text("Of 1 reviewed names, 1 wrong")).to_be_visible()
