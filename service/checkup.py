@@ -7,6 +7,7 @@ import stat
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -17,8 +18,10 @@ from thermogait.service.errors import UserError
 from thermogait.service.face_kit import face_kit
 from thermogait.service.judge import view_model
 from thermogait.service.probe import probe
+from thermogait.service.settings import Settings
+from thermogait.service.settings.addresses import host_and_port
 from thermogait.service.settings.cameras import streams_of
-from thermogait.service.site import Site
+from thermogait.service.site import ACCEPTED, Site
 from thermogait.service.store.people import WARNING_DAYS, People
 from thermogait.service.tap import Tap
 from thermogait.service.web.listener import listen, tls_context
@@ -37,11 +40,13 @@ class Finding(NamedTuple):
     detail: str
 
 
-def findings(site: Site) -> Iterator[Finding]:
+def findings(site: Site, settings_only: bool = False) -> Iterator[Finding]:
     site.enter()
     yield from _settings(site)
+    if settings_only:
+        return
     with ThreadPoolExecutor(CAMERAS_AT_ONCE) as pool:
-        yield from pool.map(partial(_camera, site), streams_of(site.settings.cameras))
+        yield from pool.map(partial(_camera, site), streams_of(site.settings.own_cameras))
     yield _clock(site)
     yield from _disk(site)
     yield from _sinks(site)
@@ -52,8 +57,8 @@ def _settings(site: Site) -> Iterator[Finding]:
         view_model(site)
         face_kit(site)
         tls_context(site)
-        if status.ask() is None:
-            listen(site.settings.http).close()
+        for address in _ports(site.settings) - _ports_in_use(site):
+            listen(address, "http" if address == site.settings.http else "events").close()
         yield Finding("settings", "ok", "they are valid")
     except UserError as error:
         yield Finding("settings", "failed", str(error))
@@ -66,6 +71,22 @@ def _settings(site: Site) -> Iterator[Finding]:
             yield Finding(subject, "warning", advice)
         if camera.password_file and _others_can_read(camera.password_file.absolute()):
             yield Finding(subject, "warning", "Others can read its password_file. Use chmod 600.")
+
+
+def _ports(settings: Settings) -> set[str]:
+    events = (
+        {settings.events.removeprefix("tcp://")} if settings.events.startswith("tcp") else set()
+    )
+    return set() if settings.this_edge else {settings.http, *events}
+
+
+def _ports_in_use(site: Site) -> set[str]:
+    """By the site's own service, on whatever host."""
+    if status.ask() is None:
+        return set()
+    running = replace(site, settings_file=ACCEPTED) if Path(ACCEPTED).exists() else site
+    numbers = {host_and_port(address)[1] for address in _ports(running.settings)}
+    return {address for address in _ports(site.settings) if host_and_port(address)[1] in numbers}
 
 
 def _others_can_read(path: Path) -> bool:

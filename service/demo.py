@@ -13,13 +13,13 @@ from thermogait.drivers.simulated import Script
 from thermogait.models.face.finder import faces_in
 from thermogait.models.synthetic.daylight import portrait_of
 from thermogait.service import enrolment
+from thermogait.service.child import command
 from thermogait.service.errors import UserError
 from thermogait.service.judge import view_model
 from thermogait.service.recording import Recording
 from thermogait.service.site import SETTINGS, Site
 from thermogait.service.store.accounts import Accounts
 from thermogait.service.store.events import DECISIONS, Event, EventLog, kind_of, topic_of
-from thermogait.service.supervisor import command
 
 STAFF = {1: "sim-ana", 2: "sim-ben", 3: "sim-chen", 4: "sim-dara"}
 CAMERA = "gate"

@@ -7,6 +7,7 @@ from typing import Any
 
 from thermogait.drivers.photo import is_photo
 from thermogait.models.face.finder import Detector
+from thermogait.service.errors import UserError
 from thermogait.service.face_kit import detector
 from thermogait.service.judge import Judge, view_model
 from thermogait.service.photos import every_face
@@ -25,7 +26,18 @@ class Identifier:
     def _detector(self) -> Detector:
         return detector(self._site)
 
-    def decisions(self, source: str, report: Callable[[float], object]) -> Iterator[dict[str, Any]]:
+    def outcomes(
+        self, source: str, report: Callable[[float], object]
+    ) -> Iterator[dict[str, Any] | UserError]:
+        """Its decisions, and last what went wrong, if anything did."""
+        try:
+            yield from self._decisions(source, report)
+        except UserError as error:
+            yield error
+
+    def _decisions(
+        self, source: str, report: Callable[[float], object]
+    ) -> Iterator[dict[str, Any]]:
         judge = self.judge
         if is_photo(Path(source)):
             faces = every_face(source, self._detector, self._cropped)

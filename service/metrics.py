@@ -29,6 +29,9 @@ COUNTERS = {
     "reports_lost": ("Reports given up while the matcher was away for very long", ()),
     "store_errors": ("Times that the database could not be used", ()),
     "sink_failures": ("Tries at a sink that failed", ("sink",)),
+    "bad_messages": ("Messages between processes that made no sense", ()),
+    "settings_refused": ("Times that a changed site.toml was not applied", ()),
+    "twin_tracks": ("Tracks that another copy of an edge had reported already", ()),
     "sign_in_failures": ("Wrong passwords", ()),
 }
 GAUGES = {
@@ -36,7 +39,7 @@ GAUGES = {
     "enrolments_expiring": ("Enrolments that end within two weeks", ()),
     "disk_free_bytes": ("Free space for the site", ()),
 }
-DROP_REASONS = ("late", "queue_full", "incomplete")
+DROP_REASONS = ("idle", "late", "queue_full", "incomplete")
 LATENCY_BOUNDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, math.inf)
 
 

@@ -66,6 +66,7 @@ def erase_events(site: Site, database: Database, actor: str, start: float, end: 
     end = min(end, time.time())
     _remember(site, {"start": start, "end": end})
     count = _delete(database, "events", "time >= ? AND time < ?", start, end)
+    _delete(database, "edge_tracks", "last_seen >= ? AND first_seen < ?", start, end)
     Audit(database).note(
         actor, "erase events", None, f"{count} from {iso_time(start)} to {iso_time(end)}"
     )
@@ -94,6 +95,7 @@ def sweep(site: Site, database: Database) -> None:
     removed = _delete(database, "stills", f"time < ? AND {not_held}", cut_off(days.still_days))
     removed += _delete(database, "events", "time < ? AND NOT held", cut_off(days.event_days))
     removed += _delete(database, "audit", "time < ?", cut_off(days.audit_days))
+    _delete(database, "edge_tracks", "last_seen < ?", now - DAY)
     query = "SELECT id FROM people WHERE expires_at < ?"
     for (person_id,) in database.run(query, cut_off(days.expired_days)).fetchall():
         erase_person(site, database, "retention", person_id)

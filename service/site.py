@@ -16,12 +16,14 @@ from thermogait.service.store.database import Database
 
 SETTINGS, DATABASE, RUN = "site.toml", "site.db", "run"
 SECRETS, DOWNLOADS = "secrets", "downloads"
-ERASURES = "erasures.log"
+ERASURES, KEYS = "erasures.log", f"{SECRETS}/cluster"
+ACCEPTED = f"{RUN}/{SETTINGS}"  # what the running service goes by, whatever is being edited
 
 
 @dataclass(frozen=True)
 class Site:
     folder: Path
+    settings_file: str = SETTINGS
 
     @classmethod
     def at(cls, folder: Path) -> "Site":
@@ -53,7 +55,7 @@ class Site:
 
     @cached_property
     def settings(self) -> Settings:
-        return load(self.folder / SETTINGS)
+        return load(self.folder / self.settings_file)
 
     @property
     def name(self) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 import zmq
 
 from thermogait.service import wire
-from thermogait.service.site import SETTINGS
+from thermogait.service.site import ACCEPTED, SETTINGS
 
 PATIENCE = 250  # milliseconds
 
@@ -39,6 +39,6 @@ def _listening(address: str) -> bool:
 
 
 def is_older_than_settings() -> bool:
-    """Whether the entered site's settings were saved after its cameras were opened."""
-    sockets = Path().glob(wire.FRAMES.removeprefix("ipc://").format(shard="*"))
-    return any(each.stat().st_mtime < Path(SETTINGS).stat().st_mtime for each in sockets)
+    """Whether the entered site's settings have changed since the service last took them."""
+    accepted = Path(ACCEPTED)
+    return accepted.exists() and accepted.read_bytes() != Path(SETTINGS).read_bytes()

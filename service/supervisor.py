@@ -1,118 +1,136 @@
-"""Starts the service's processes, replaces any that dies or freezes, and stops them in order."""
+"""Starts the service's processes, keeps them at work, and stops them in order."""
 
 import math
 import os
+import re
+import signal
+import socket
 import subprocess
-import sys
 import time
 from contextlib import closing, suppress
+from dataclasses import replace
+
+import zmq
 
 from thermogait.service import wire
-from thermogait.service.errors import UserError
+from thermogait.service.child import Child, command, stop
 from thermogait.service.processes import ROLES
-from thermogait.service.processes.process import (
-    SUPERVISOR_PID,
-    TICK,
-    Process,
-    heartbeats,
-    listen_for_heartbeats,
-)
-from thermogait.service.site import Site
+from thermogait.service.processes.process import TICK, Process
+from thermogait.service.site import ACCEPTED, SETTINGS, Site
 
 CAMERAS_PER_SHARD = 32  # before a further core is used
-# Seconds of silence after which a process is frozen: once at work, and while it compiles.
-FROZEN, FROZEN_STARTING = 5.0, 180.0
-STEADY = 10.0  # seconds that a process must last for its next restart to be immediate
-LONGEST_BACK_OFF = 30.0
-
-
-def command(site: Site, *words: str) -> list[str]:
-    """This program again. `-P` keeps files in the site's folder from being imported."""
-    return [sys.executable, "-P", "-m", "thermogait.service", *words, "--site", str(site.folder)]
+STUCK = 300.0  # seconds without all being at work, after which systemd's watchdog is not fed
+MATCHER_IGNORES = {
+    "cameras", "alerts", "webhooks", "mqtt", "heartbeat_file", "timezone", "purpose",
+    "http", "http_names", "tls_certificate", "tls_key", "proxy",
+}  # fmt: skip
 
 
 def supervise(site: Site) -> None:
     with closing(Process(site, "supervisor")) as process:
         process.stop_on_signals()
-        pulse = listen_for_heartbeats(process, wire.SUPERVISOR_PULSE)
-        wanted = math.ceil(len(site.settings.cameras) / CAMERAS_PER_SHARD)
-        shards = max(min(wanted, os.cpu_count() or 1), 1)
-        children = [
-            Child(process, name, shard, count)
-            for name, role in ROLES.items()
-            for count in [shards if role.sharded else 1]
-            for shard in range(count)
-        ]
-        started = False
+        _accept(site, (site.folder / SETTINGS).read_bytes())
+        if not site.settings.this_edge:
+            site.database().close()  # so that an upgrade is done before anyone waits for it
+        pulse = process.socket(zmq.SUB, subscribe=b"")
+        pulse.bind(wire.SUPERVISOR_PULSE)
+        children = _children(process)
+        reloader, started, working_at, fed_at = Reloader(process, children), False, 0.0, 0.0
         try:
             for _ in process.loop():
                 pulse.poll(TICK)
-                beats = {beat.pid: beat for beat in heartbeats(pulse)}
+                beats = {beat.pid: beat for beat in process.heartbeats(pulse)}
                 for child in children:
                     child.tend(beats, restart=started)
-                if not started and all(child.ready for child in children):
-                    started = True
-                    settings = site.settings
-                    process.log.info("ready: %s, %s", settings.url, settings.events)
+                now = time.monotonic()
+                if all(child.ready for child in children):
+                    if not started:
+                        _announce(process)
+                    started, working_at = True, now
+                if started:
+                    reloader.step()
+                    if now - fed_at > 1 and now - working_at < STUCK:
+                        fed_at = now
+                        _tell_systemd("WATCHDOG=1")
         finally:
             process.log.info("stopping")
+            _tell_systemd("STOPPING=1")
             for name, role in ROLES.items():
-                _stop([child for child in children if child.role == name], role.grace)
+                stop([child for child in children if child.role == name], role.grace)
+            (site.folder / ACCEPTED).unlink(missing_ok=True)
 
 
-class Child:
-    """One place in the table of processes, and whoever fills it now."""
-
-    def __init__(self, parent: Process, role: str, shard: int, shards: int) -> None:
-        self.role, self._parent = role, parent
-        sharding = ("--shard", str(shard), "--shards", str(shards)) if shards > 1 else ()
-        self._command = command(parent.site, role, *sharding)
-        self.running: subprocess.Popen[bytes] | None = None
-        self.ready = False
-        self._start_at = self._heard_at = self._back_off = 0.0
-
-    def tend(self, beats: dict[int, wire.Heartbeat], restart: bool) -> None:
-        now = time.monotonic()
-        if self.running is None:
-            if now >= self._start_at:
-                self._start(now)
-        elif (status := self.running.poll()) is not None:
-            if status > 0 and not restart:  # it has said why, and would only say so again
-                raise UserError(f"The service did not start, because its {self.role} could not.")
-            self._schedule_restart(status, now)
-        elif beat := beats.get(self.running.pid):
-            self._heard_at, self.ready = now, beat.ready
-        elif now - self._heard_at > (FROZEN if self.ready else FROZEN_STARTING):
-            self._parent.log.warning("the %s is frozen", self.role)
-            self.running.kill()
-            self._heard_at = now
-
-    def _start(self, now: float) -> None:
-        self._start_at = self._heard_at = now
-        # In a group of its own, Ctrl-C reaches only us, and we stop the processes in order.
-        self.running = subprocess.Popen(
-            self._command,
-            stdin=subprocess.DEVNULL,
-            env=os.environ | {SUPERVISOR_PID: str(os.getpid())},
-            process_group=0,
-        )
-
-    def _schedule_restart(self, status: int, now: float) -> None:
-        if now - self._start_at > STEADY + self._back_off:
-            self._back_off = 0.0
-        self._parent.log.warning("the %s ended with status %d; restarting it", self.role, status)
-        self._parent.counts["process_restarts", self.role] += 1
-        self.running, self.ready, self._start_at = None, False, now + self._back_off
-        self._back_off = min(max(2 * self._back_off, 0.25), LONGEST_BACK_OFF)
+def _children(process: Process) -> list[Child]:
+    wanted = math.ceil(len(process.cameras) / CAMERAS_PER_SHARD)
+    shards = max(min(wanted, len(os.sched_getaffinity(0))), 1)
+    return [
+        Child(process, name, shard, count)
+        for name, role in ROLES.items()
+        if role.sharded or not process.settings.this_edge
+        for count in [shards if role.sharded else 1]
+        for shard in range(count)
+    ]
 
 
-def _stop(children: list[Child], grace: float) -> None:
-    running = [child.running for child in children if child.running]
-    for each in running:
-        each.terminate()
-    deadline = time.monotonic() + grace
-    for each in running:
-        with suppress(subprocess.TimeoutExpired):
-            each.wait(max(deadline - time.monotonic(), 0))
-        each.kill()
-        each.wait()
+def _announce(process: Process) -> None:
+    settings = process.settings
+    where = (
+        f"edge {settings.this_edge}" if settings.this_edge else f"{settings.url}, {settings.events}"
+    )
+    process.log.info("ready: %s", where)
+    _tell_systemd("READY=1")
+
+
+def _accept(site: Site, text: bytes) -> None:
+    draft = site.folder / f"{ACCEPTED}.new"
+    draft.write_bytes(text)
+    draft.replace(site.folder / ACCEPTED)
+
+
+def _tell_systemd(state: str) -> None:
+    """As sd_notify(3) does."""
+    if address := os.environ.get("NOTIFY_SOCKET"):
+        with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as channel, suppress(OSError):
+            channel.sendto(state.encode(), socket.MSG_DONTWAIT, re.sub("^@", "\0", address))
+
+
+class Reloader:
+    """After SIGHUP, has a child try site.toml, since that loads models, and then applies it."""
+
+    def __init__(self, process: Process, children: list[Child]) -> None:
+        self._process, self._children = process, children
+        self._trial: tuple[subprocess.Popen[str], bytes] | None = None
+
+    def step(self) -> None:
+        process, file = self._process, self._process.site.folder / SETTINGS
+        try:
+            if self._trial is None and process.hung_up():
+                text, words = file.read_bytes(), command(process.site, "check", "--settings")
+                self._trial = (
+                    subprocess.Popen(
+                        words, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+                    ),
+                    text,
+                )
+            elif self._trial and self._trial[0].poll() is not None:
+                (trial, text), self._trial = self._trial, None
+                said = " ".join(trial.communicate()[0].split())
+                if trial.returncode or text != file.read_bytes():
+                    process.refuse_settings(said if trial.returncode else "they are being edited")
+                else:
+                    self._apply(text)
+        except OSError as error:
+            process.refuse_settings(str(error))
+
+    def _apply(self, text: bytes) -> None:
+        process, before = self._process, self._process.settings
+        _accept(process.site, text)
+        process.site = replace(process.site, settings_file=ACCEPTED)
+        after = process.settings
+        changed = {name for name, value in after if value != getattr(before, name)}
+        for child in self._children:
+            if ROLES[child.role].sharded and child.running:
+                child.running.send_signal(signal.SIGHUP)
+            elif child.role == "console" or after.cluster or changed - MATCHER_IGNORES:
+                child.renew(ROLES[child.role].grace)
+        process.log.info("applied site.toml; changed: %s", ", ".join(sorted(changed)) or "nothing")

@@ -37,13 +37,15 @@ class Tap:
     def of(cls, site: Site, name: str) -> "Tap":
         link = streams_of(site.settings.cameras).get(name) or site.camera(name)
         site.enter()
-        return cls(link, name)
+        tap = cls(link, name)
+        tap.afresh = name.removesuffix(VISIBLE) not in site.settings.own_cameras
+        return tap
 
     @classmethod
     def trying(cls, site: Site, name: str) -> "Tap":
         """The service's old connection says nothing of an address or password that has changed."""
         tap = cls.of(site, name)
-        tap.afresh = scheme_of(tap.camera.source) == "rtsp" or status.is_older_than_settings()
+        tap.afresh |= scheme_of(tap.camera.source) == "rtsp" or status.is_older_than_settings()
         return tap
 
     def frames(self, seconds: float) -> Generator[Frame, None, None]:
@@ -74,6 +76,7 @@ class Tap:
 
         if visible:
             other = Tap(visible, f"{self._name}{VISIBLE}")
+            other.afresh = self.afresh
             (thread := threading.Thread(target=gather, args=(other, visible.delay))).start()
         try:
             for frame in self.frames(seconds):

@@ -19,6 +19,10 @@ CONSOLE_PULSE = "ipc://run/console-pulse"  # SUB, for heartbeats
 SUPERVISOR_PULSE = "ipc://run/supervisor-pulse"  # the same
 PREVIEWS = "ipc://run/previews"  # the console's SUB; to subscribe is to ask for them
 STATUS = "ipc://run/status"  # the console's REP
+# Those that edges reach, on the hub's port and the two after it.
+OVER_THE_NETWORK = (REPORTS, CONSOLE_PULSE, PREVIEWS)
+STALE = 0.5  # seconds; an older frame is skipped, so that a slow machine never falls far behind
+LARGEST = 2**23  # bytes in any part of a message, but for frames
 
 
 def frames_queued(cameras: int) -> int:
@@ -77,6 +81,15 @@ class Report(Message):
     camera: str
 
 
+class Envelope(Message):
+    """A report's topic. With no report, it only asks the time."""
+
+    serial: int
+    sent_at: float  # on the sender's monotonic clock
+    shift: float = 0  # seconds to add to the report's times, to put them on the hub's clock
+    instance: str | None = None  # of the edge that sends it
+
+
 class TrackReport(Report):
     """Evidence, in Unix time. Its key is the track's id, and its array a still in JPEG,
     the periods' spectra and the faces' chips.
@@ -87,6 +100,7 @@ class TrackReport(Report):
     last_seen: float
     settled_at: float
     ended: bool
+    found_in_view: bool  # they were there when the stream began
     flaw: str
     zones: list[str]
     periods: list[PeriodHeader]
@@ -101,12 +115,13 @@ class CameraReport(Report):
 
 
 class Receipt(Message):
-    """The report of that serial number (its topic) is dealt with, and what it caused is stored."""
+    """The report in that envelope is dealt with, and what it caused is stored."""
 
-    key: str
-    camera: str
-    serial: int
-    final: bool  # no further report with this key is wanted
+    envelope: Envelope
+    now: float  # Unix time
+    key: str = ""
+    camera: str = ""
+    final: bool = False  # no further report with this key is wanted
 
 
 class SeenTrack(BaseModel):
@@ -127,6 +142,8 @@ class Heartbeat(Message):
     shard: int
     shards: int
     pid: int
+    edge: str | None = None
+    instance: str | None = None  # new whenever an edge starts; two may run at once for a while
     ready: bool
     counts: list[tuple[tuple[str, ...], float]]  # a metric's name and labels; since the start
     cameras: dict[str, str | None]  # why each is down, or None
@@ -135,6 +152,7 @@ class Heartbeat(Message):
 class ProcessStatus(BaseModel):
     role: str
     pid: int
+    edge: str | None = None
 
 
 class CameraStatus(BaseModel):

@@ -54,9 +54,10 @@ def _add_accounts(kind: Literal["user", "token"], text: str, add: Callable[..., 
 app = _group("Tells who of a site's enrolled people walks past a thermal camera.")
 _add(EVERY_DAY, demo.demo, running.run, running.status, events.events)
 _add(EVERY_DAY, enroll.enroll, recordings.identify)
-_add(SETTING_UP, site.init, site.check, cameras.record, recordings.track)
+_add(SETTING_UP, site.init, site.check, cameras.record, recordings.track, site.nomad)
 _add(MEASURING, accuracy.evaluate, accuracy.study, faces.relight)
 _add(PROTECTION, data.audit, data.erase_events, data.backup, data.restore)
+_add(ALONE, running.edge)
 for name, role in ROLES.items():
     app.command(name, help=f"{role.job}.", rich_help_panel=ALONE)(running.alone(name))
 

@@ -1,6 +1,6 @@
 """`enroll`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -98,22 +98,34 @@ def enroll(
 def _read(
     site: "Site", entries: dict[str, list[str]], described: Described
 ) -> "Iterator[Gathered]":
+    from thermogait.service.cli.workers import in_parallel
     from thermogait.service.enrolment import Reader
 
     sources = [source for own in entries.values() for source in own]
     reader = Reader(site, described.recordings(site, sources)[1], described.cropped)
-    done = 0
+
+    def read(
+        number: int, advance: Callable[..., None] = lambda *done: None
+    ) -> "Material | UserError":
+        try:
+            return reader.read(sources[number], partial(advance, number))
+        except UserError as error:
+            return error
+
     with progress("Enrolling", len(sources)) as advance:
+        results = enumerate(
+            in_parallel(partial(read, advance=advance), read, range(len(sources))), 1
+        )
         for person, own in entries.items():
             found = {}
-            for source in own:
-                try:
-                    found[source] = reader.read(source, partial(advance, done))
-                except UsageError:
-                    raise
-                except UserError as error:
-                    complain(f"{error} Skipped.")
-                done += 1
+            for source, (done, result) in zip(own, results, strict=False):
+                advance(done)
+                if isinstance(result, UsageError):
+                    raise result
+                if isinstance(result, UserError):
+                    complain(f"{result} Skipped.")
+                else:
+                    found[source] = result
             yield person, found
 
 

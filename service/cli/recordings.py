@@ -1,6 +1,7 @@
 """`identify` and `track`."""
 
 import sys
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -10,7 +11,7 @@ from typer import Argument, Option
 from thermogait.service.cli import options
 from thermogait.service.cli.described import Described, takes_recordings
 from thermogait.service.cli.output import Failures, counted, decision_text, emit, note, progress
-from thermogait.service.errors import UsageError
+from thermogait.service.errors import UsageError, UserError
 
 if TYPE_CHECKING:
     from thermogait.models.passage import Passage
@@ -31,7 +32,7 @@ def identify(
 ) -> None:
     """Decide who is in recordings or photos, as the service would. Stores nothing."""
     site = options.open_site(folder)
-    from thermogait.drivers.photo import is_photo
+    from thermogait.service.cli.workers import in_parallel
     from thermogait.service.folders import opened
     from thermogait.service.identification import Identifier
 
@@ -41,18 +42,36 @@ def identify(
         note("Nobody is enrolled on this site, so nobody can be named.")
     failures = Failures()
     with progress("Identifying", len(sources)) as advance:
-        for done, source in enumerate(sources):
+
+        def here(number: int) -> Iterable[dict[str, Any] | UserError]:
+            return identifier.outcomes(sources[number], partial(advance, number))
+
+        def there(number: int) -> Iterable[dict[str, Any] | UserError]:
+            return list(identifier.outcomes(sources[number], lambda share_done: None))
+
+        for number, outcomes in enumerate(in_parallel(here, there, range(len(sources)))):
             with failures.noted():
-                decision = None
-                for decision in identifier.decisions(source, partial(advance, done)):
-                    seen = decision["first_seen"], decision["last_seen"]
-                    when = "photo" if None in seen else "{:.1f}-{:.1f} s".format(*seen)
-                    emit(decision, as_json, f"{source}  {when:13}  {decision_text(decision)}")
-                if decision is None and is_photo(Path(source)):
-                    note(f"{source}: no face found. If it is all face, give --cropped.")
-                elif decision is None:
-                    _nobody_in(source, as_json)
+                _print_decisions(sources[number], outcomes, as_json)
+            advance(number + 1)
     failures.exit()
+
+
+def _print_decisions(
+    source: str, outcomes: Iterable[dict[str, Any] | UserError], as_json: bool
+) -> None:
+    from thermogait.drivers.photo import is_photo
+
+    decision = None
+    for decision in outcomes:
+        if isinstance(decision, UserError):
+            raise decision
+        seen = decision["first_seen"], decision["last_seen"]
+        when = "photo" if None in seen else "{:.1f}-{:.1f} s".format(*seen)
+        emit(decision, as_json, f"{source}  {when:13}  {decision_text(decision)}")
+    if decision is None and is_photo(Path(source)):
+        note(f"{source}: no face found. If it is all face, give --cropped.")
+    elif decision is None:
+        _nobody_in(source, as_json)
 
 
 @takes_recordings

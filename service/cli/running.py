@@ -3,6 +3,7 @@
 import importlib
 from collections.abc import Callable
 from contextlib import closing
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -14,13 +15,21 @@ from thermogait.service.processes import ROLES
 
 
 def run(folder: SiteFolder = None) -> None:
-    """Run the whole service until Ctrl-C or SIGTERM."""
+    """Run the whole service until Ctrl-C or SIGTERM. SIGHUP applies a changed site.toml."""
     from thermogait.service.supervisor import supervise
 
     site = open_site(folder)
     if not site.settings.cameras:
-        note("The site has no camera yet. Add one to site.toml, and restart.")
+        note("The site has no camera yet. Add one to site.toml, and send SIGHUP or restart.")
     supervise(site)
+
+
+def edge(folder: Annotated[Path, Option("--site", metavar="DIR")]) -> None:
+    """Run an edge's cameras. Nomad starts this."""
+    from thermogait.service.nomad import unpack_edge
+    from thermogait.service.supervisor import supervise
+
+    supervise(unpack_edge(folder))
 
 
 def status(folder: SiteFolder = None, as_json: Json = False) -> None:
@@ -33,7 +42,10 @@ def status(folder: SiteFolder = None, as_json: Json = False) -> None:
     if found is None:
         raise UserError(f"The service is not running on {site.folder}. Start it with `run`.")
     lines = ["ready" if found.ready else "not ready"]
-    lines += [f"  {each.role:10}  pid {each.pid}" for each in found.processes]
+    lines += [
+        f"  {each.role:10}  pid {each.pid}" + (f" on {each.edge}" if each.edge else "")
+        for each in found.processes
+    ]
     lines += [
         f"  camera {each.name} is {'up' if each.up else f'down: {each.reason}'}"
         for each in found.cameras

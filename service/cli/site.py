@@ -1,5 +1,6 @@
-"""`init`, `check` and `alerts test`."""
+"""`init`, `check`, `alerts test` and `nomad`."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -21,12 +22,16 @@ def init(
     note(f"Made {folder}. Add a camera to {folder / SETTINGS}, then `enroll` people and `run`.")
 
 
-def check(folder: options.SiteFolder = None, as_json: options.Json = False) -> None:
+def check(
+    settings: Annotated[bool, Option("--settings", help="Try only the settings.")] = False,
+    folder: options.SiteFolder = None,
+    as_json: options.Json = False,
+) -> None:
     """Try the settings, cameras, clock, disk and alerts, and say what to mend."""
     from thermogait.service.checkup import findings
 
     failed = False
-    for finding in findings(options.open_site(folder)):
+    for finding in findings(options.open_site(folder), settings):
         emit(finding._asdict(), as_json, f"{finding.state:8}{finding.subject}: {finding.detail}")
         failed |= finding.state == "failed"
     raise Exit(int(failed))
@@ -52,3 +57,17 @@ def try_alerts(
                 raise UserError(f"alerts.{key}: {error}") from None
             note(f"Sent a test of alerts.{key}.")
     failures.exit()
+
+
+def nomad(
+    program: Annotated[
+        str, Option(metavar="PATH", help="Where thermogait is installed on every machine.")
+    ] = "/opt/thermogait/bin/thermogait",
+    user: Annotated[str, Option(help="Who runs it there; they must own the site.")] = "thermogait",
+    folder: options.SiteFolder = None,
+) -> None:
+    """Make a Nomad job, and keys, for a site on several machines. Prints what to run."""
+    from thermogait.service.nomad import write_job
+
+    for words in write_job(options.open_site(folder), program, user):
+        print(shlex.join(words))

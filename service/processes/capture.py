@@ -19,16 +19,33 @@ def serve(process: Process) -> None:
         process.beat()
         if process.stopping:
             return
-    feeds = [Feed(process, publisher, name, link) for name, link in streams.items()]
+    feeds = {name: Feed(process, publisher, name, link) for name, link in streams.items()}
     for _ in process.loop():
         with suppress(queue.Empty):
             outbox.put(publisher.reports.get(timeout=TICK / 1000))
         outbox.exchange()
-        for feed in feeds:
+        for feed in feeds.values():
             feed.tend()
+        if process.reload():
+            _follow_settings(process, publisher, feeds)
     publisher.close()
-    for feed in feeds:
+    for feed in feeds.values():
         feed.stop()
     while not publisher.reports.empty():
         outbox.put(publisher.reports.get())
     outbox.flush(1)
+
+
+def _follow_settings(process: Process, publisher: Publisher, feeds: dict[str, Feed]) -> None:
+    """A camera is opened again only if that would now give other frames."""
+    streams = streams_of(process.cameras)
+    for name, feed in list(feeds.items()):
+        old, new = feed.camera, streams.get(name)
+        if new is None or (old.source, old.loop, old.hints()) != (
+            new.source,
+            new.loop,
+            new.hints(),
+        ):
+            feeds.pop(name).remove("its settings were changed")
+    for name in streams.keys() - feeds.keys():
+        feeds[name] = Feed(process, publisher, name, streams[name])

@@ -7,7 +7,8 @@ import zmq
 
 from thermogait.service import wire
 from thermogait.service.processes.chores import Chores
-from thermogait.service.processes.process import TICK, Process, heartbeats, listen_for_heartbeats
+from thermogait.service.processes.edge_watch import EdgeWatch
+from thermogait.service.processes.process import TICK, Process
 from thermogait.service.sinks.courier import start_couriers
 from thermogait.service.web.board import Board
 from thermogait.service.web.listener import listen, tls_context
@@ -31,17 +32,20 @@ def serve(process: Process) -> None:
     config.ssl = tls
     server = uvicorn.Server(config)
     http = threading.Thread(target=server.run, args=([listener],), daemon=True)
-    threads = [http, Chores(process, board), *board.couriers]
-    for thread in threads[:2]:
+    threads: list[threading.Thread] = [http, Chores(process, board)]
+    threads += [EdgeWatch(process, board)] if process.settings.cluster else []
+    for thread in threads:
         thread.start()
-    pulse, questions = listen_for_heartbeats(process, wire.CONSOLE_PULSE), process.socket(zmq.REP)
+    threads += board.couriers
+    pulse, questions = process.socket(zmq.SUB, subscribe=b""), process.socket(zmq.REP)
+    process.links.offer(pulse, wire.CONSOLE_PULSE)
     questions.bind(wire.STATUS)
     poller = zmq.Poller()
     for socket in (questions, board.previews):
         poller.register(socket, zmq.POLLIN)
     for _ in process.loop():
         asked = questions in dict(poller.poll(TICK))
-        board.hear(heartbeats(pulse))
+        board.hear(process.heartbeats(pulse))
         board.gather_previews()
         if asked:
             questions.recv_multipart()

@@ -12,6 +12,8 @@ from thermogait.models.scene.silhouette import Flaw
 from thermogait.service import pictures
 from thermogait.service.wire import PeriodHeader, TrackReport
 
+STREAM_START = 3.0  # seconds in which a tracker finds those who are already in view
+
 
 def pack(camera: str, evidence: Evidence, epoch: float) -> tuple[TrackReport, bytes]:
     """`epoch` is the Unix time at which the evidence's stream began."""
@@ -24,6 +26,7 @@ def pack(camera: str, evidence: Evidence, epoch: float) -> tuple[TrackReport, by
         last_seen=epoch + evidence.last_seen,
         settled_at=epoch + evidence.settled_at,
         ended=evidence.ended,
+        found_in_view=evidence.first_seen < STREAM_START,
         flaw=evidence.flaw,
         zones=list(evidence.zones),
         periods=[PeriodHeader.model_validate(period) for period in evidence.periods],
@@ -33,7 +36,7 @@ def pack(camera: str, evidence: Evidence, epoch: float) -> tuple[TrackReport, by
     return report, b"".join([still, spectra, *(face.chip.tobytes() for face in evidence.faces)])
 
 
-def unpack(report: TrackReport, payload: bytes) -> tuple[Evidence, bytes]:
+def unpack(report: TrackReport, payload: bytes, shift: float = 0) -> tuple[Evidence, bytes]:
     """And its still. Raises ValueError if the payload is not what the report says."""
     still, payload = payload[: report.still], payload[report.still :]
     spectra = np.frombuffer(payload, "<f4", len(report.periods) * math.prod(SHAPE))
@@ -45,7 +48,7 @@ def unpack(report: TrackReport, payload: bytes) -> tuple[Evidence, bytes]:
         Period(**dict(header), spectrum=spectrum)
         for header, spectrum in zip(report.periods, spectra, strict=True)
     ]
-    times = report.first_seen, report.last_seen, report.settled_at
+    times = report.first_seen + shift, report.last_seen + shift, report.settled_at + shift
     return Evidence(
         report.key, *times, report.ended, periods, Flaw(report.flaw), report.zones, faces
     ), still

@@ -1,5 +1,6 @@
 """One camera in the capture process, and the one policy by which any camera is reconnected."""
 
+import itertools
 import threading
 import time
 import traceback
@@ -45,6 +46,11 @@ class Feed:
     def stop(self) -> None:
         self._retired.set()
 
+    def remove(self, reason: str) -> None:
+        self.stop()
+        self._report(False, reason)
+        self._process.camera_faults.pop(self._name, None)
+
     def _start(self) -> None:
         self._retired, self._heard_at = threading.Event(), time.monotonic()
         thread = threading.Thread(target=self._keep_open, args=(self._retired,), daemon=True)
@@ -84,22 +90,26 @@ class Feed:
 
     def _publish(self, stream: Stream, retired: threading.Event) -> None:
         name, counts, stream_id, incomplete = self._name, self._process.counts, str(ULID()), 0
+        numbers = itertools.count()
         with closing(stream.frames()) as frames:
-            for number, (pixels, at) in enumerate(frames):
+            for pixels, at in frames:
                 if retired.is_set():
                     return
                 self._heard_at, driver = time.monotonic(), stream.driver
                 if not self._up:
                     self._report(True)
+                counts["frames_captured", name] += 1
+                if self._heard_at - stream.read_at > wire.STALE:  # a replay fell behind
+                    counts["frames_dropped", name, "late"] += 1
+                    continue
                 header = wire.FrameHeader(
-                    camera=name, stream=stream_id, number=number, time=at, origin=stream.origin,
+                    camera=name, stream=stream_id, number=next(numbers), time=at, origin=stream.origin,
                     read_at=stream.read_at, unix_offset=time.time() - time.monotonic(),
                     shape=(pixels.shape[0], pixels.shape[1]),
                     dtype="uint16" if pixels.itemsize == 2 else "uint8",
                     kelvin=driver.kelvin if driver else None,
                 )  # fmt: skip
                 self._publisher.send(header, pixels.data)
-                counts["frames_captured", name] += 1
                 if driver and driver.incomplete > incomplete:
                     counts["frames_dropped", name, "incomplete"] += driver.incomplete - incomplete
                     incomplete = driver.incomplete
@@ -120,4 +130,5 @@ class Feed:
                 kind="camera_up" if up else "camera_down",
                 key=str(ULID()), camera=self._name, at=time.time(), reason=reason,
             )  # fmt: skip
-            self._publisher.reports.put(report)
+            if not self._process.instance:  # for an edge, the hub goes by its heartbeats
+                self._publisher.reports.put(report)

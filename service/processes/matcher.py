@@ -19,6 +19,7 @@ from thermogait.service.processes.process import TICK, Process
 from thermogait.service.store.database import Database
 from thermogait.service.store.events import EventLog, source_of, topic_of
 from thermogait.service.store.people import People
+from thermogait.service.store.twins import is_twin
 
 GALLERY_POLL = 0.2  # seconds
 
@@ -28,22 +29,21 @@ def serve(process: Process) -> None:
         herald = Herald(process, database)
         bench = Bench(process, database)
         reports = process.socket(zmq.ROUTER, rcvhwm=64)
-        reports.bind(wire.REPORTS)  # last, since trackers take this as the sign that we are ready
+        process.links.offer(reports, wire.REPORTS)  # last; trackers take it that we are ready
+        fault = None
         for _ in process.loop():
             try:
                 bench.follow_gallery()
                 if reports.poll(TICK):
-                    sender, serial, header, payload = reports.recv_multipart()
-                    report = wire.TO_MATCHER.validate_json(header)
-                    final = bench.take(report, payload)
-                    receipt = wire.Receipt(
-                        key=report.key, camera=report.camera, serial=int(serial), final=final
-                    )
-                    reports.send_multipart((sender, receipt.encode()))
+                    with process.unless_garbage():
+                        sender, *parts = reports.recv_multipart()
+                        reports.send_multipart((sender, bench.take(*parts).encode()))
                 herald.publish_news()
             except sqlite3.OperationalError as error:  # with no receipt, the report comes again
                 process.counts["store_errors",] += 1
-                process.log.error("cannot use the database: %s", error)
+                if fault != (fault := str(error)):
+                    process.log.error("cannot use the database, so decisions wait: %s", fault)
+                time.sleep(TICK / 1000)
 
 
 class Herald:
@@ -92,16 +92,29 @@ class Bench:
             if self._people.state() != self._judge.state:
                 self._next = self._builder.submit(self._build)
 
-    def take(self, report: wire.TrackReport | wire.CameraReport, payload: bytes) -> bool:
-        """Returns whether nothing more is wanted under the report's key."""
+    def take(self, topic: bytes, header: bytes, payload: bytes) -> wire.Receipt:
+        envelope = wire.Envelope.model_validate_json(topic)
+        if not header:
+            return wire.Receipt(envelope=envelope, now=time.time())
+        report, final = wire.TO_MATCHER.validate_json(header), True
         source = source_of(self._process.site.name, report.camera)
         if isinstance(report, wire.CameraReport):
-            data = {"camera": report.camera, "at": round(report.at, 3), "reason": report.reason}
+            at = round(report.at + envelope.shift, 3)
             with self._database.transaction():
-                self._log.append(report.key, report.kind, source, data)
-            return True
-        return self._log.has(report.key) or self._decide(
-            report.camera, source, *unpack(report, payload)
+                self._log.append(
+                    report.key,
+                    report.kind,
+                    source,
+                    {"camera": report.camera, "at": at, "reason": report.reason},
+                )
+        elif not self._log.has(report.key):
+            evidence, still = unpack(report, payload, envelope.shift)
+            if envelope.instance and is_twin(self._database, envelope.instance, report, evidence):
+                self._process.counts["twin_tracks",] += 1
+            else:
+                final = self._decide(report.camera, source, evidence, still)
+        return wire.Receipt(
+            envelope=envelope, now=time.time(), key=report.key, camera=report.camera, final=final
         )
 
     def _decide(self, camera: str, source: str, evidence: Evidence, still: bytes) -> bool:

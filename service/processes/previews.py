@@ -17,7 +17,7 @@ MOST_ROWS = 480
 class Previewer:
     def __init__(self, process: Process) -> None:
         self._socket = process.socket(zmq.XPUB, sndhwm=32, linger=0)
-        self._socket.connect(wire.PREVIEWS)
+        process.links.reach(self._socket, wire.PREVIEWS)
         self.watched: dict[str, tuple[pictures.Contrast, float]] = {}  # and when the next is due
 
     def listen(self) -> None:

@@ -1,5 +1,6 @@
 """Steps each camera's tracker with its frames, and reports evidence to the matcher."""
 
+import math
 import time
 from dataclasses import dataclass
 
@@ -8,6 +9,7 @@ import zmq
 from ulid import ULID
 
 from thermogait.drivers.protocol import READ_TIMEOUT
+from thermogait.models.arrays import Pixels
 from thermogait.models.evidence import Evidence
 from thermogait.models.tracker import Tracker
 from thermogait.models.warm_up import warm_up
@@ -17,9 +19,11 @@ from thermogait.service.processes.evidence import pack
 from thermogait.service.processes.outbox import Outbox
 from thermogait.service.processes.previews import Previewer
 from thermogait.service.processes.process import TICK, Process
-from thermogait.service.settings.cameras import VISIBLE
+from thermogait.service.settings.cameras import VISIBLE, Camera
 
-STALE = 0.5  # seconds; an older frame is skipped, so that a slow tracker never falls far behind
+# Seconds by which frames may be late before those of empty scenes are thinned, and to what
+# interval. A walker is then found at most that much later.
+BEHIND, IDLE_INTERVAL = 0.1, 0.3
 SWEEP = 0.25  # seconds
 MATCHER_PATIENCE = 20.0  # seconds to wait for a matcher at the start; reports keep until it comes
 
@@ -28,7 +32,7 @@ def serve(process: Process) -> None:
     outbox = Outbox(process)
     streams = Streams(process, outbox)
     warm_up()
-    deadline = time.monotonic() + MATCHER_PATIENCE
+    deadline = time.monotonic() + (0 if process.instance else MATCHER_PATIENCE)
     while not (outbox.connected(TICK) or process.stopping) and time.monotonic() < deadline:
         process.beat()
     frames = process.socket(zmq.SUB, rcvhwm=wire.frames_queued(len(process.cameras)), rcvtimeo=TICK)
@@ -37,19 +41,34 @@ def serve(process: Process) -> None:
 
     def receive() -> bool:
         try:
-            frames.recv()  # the topic
+            part = frames.recv(copy=False)  # the topic
         except zmq.Again:
             return False
-        header, pixels = frames.recv(), frames.recv(copy=False)
-        streams.take(wire.FROM_CAPTURE.validate_json(header), pixels.buffer)
+        parts = []
+        while part.more:
+            parts.append(part := frames.recv(copy=False))
+        try:
+            encoded, pixels = parts
+            header = wire.FROM_CAPTURE.validate_json(encoded.bytes)
+            frame = (
+                None
+                if isinstance(header, wire.StreamEnd)
+                else np.ndarray(header.shape, header.dtype, pixels.buffer)
+            )
+        except (ValueError, TypeError):
+            process.counts["bad_messages",] += 1
+        else:
+            streams.take(header, frame)
         return True
 
     for _ in process.loop():
         receive()
         streams.sweep()
+        if process.reload():
+            streams.follow_settings(process)
         for receipt in outbox.exchange():
             streams.acknowledge(receipt)
-    deadline = time.monotonic() + STALE
+    deadline = time.monotonic() + wire.STALE
     while receive() and time.monotonic() < deadline:
         pass
     streams.end_all()
@@ -60,24 +79,33 @@ def serve(process: Process) -> None:
 class _Stream:
     tracker: Tracker
     latest: wire.FrameHeader
+    stepped_at: float = -math.inf
 
 
 class Streams:
     """The cameras that are sending, each with the tracker of its present stream."""
 
     def __init__(self, process: Process, outbox: Outbox) -> None:
-        self._cameras, self._counts, self._outbox = process.cameras, process.counts, outbox
+        self._counts, self._outbox = process.counts, outbox
+        self._cameras: dict[str, Camera] = {}
         self._streams: dict[str, _Stream] = {}
         self._next_sweep, self._previewer = 0.0, Previewer(process)
+        self.follow_settings(process)
+
+    def follow_settings(self, process: Process) -> None:
+        before, self._cameras = self._cameras, process.cameras
         paired = any(camera.visible for camera in self._cameras.values())
         self._detector = detector(process.site if paired else None)
+        for name, camera in before.items():
+            if camera != self._cameras.get(name):
+                self._end(name)
 
-    def take(self, header: wire.FrameHeader | wire.StreamEnd, pixels: memoryview) -> None:
+    def take(self, header: wire.FrameHeader | wire.StreamEnd, frame: Pixels | None) -> None:
         camera = header.camera
-        if isinstance(header, wire.StreamEnd):
+        if frame is None or isinstance(header, wire.StreamEnd):
             return self._end(camera)
-        if camera.endswith(VISIBLE):
-            return self._see(header, pixels)
+        if camera not in self._cameras:
+            return self._see(header, frame)
         stream = self._streams.get(camera)
         if stream is None or stream.latest.stream != header.stream:
             self._end(camera)
@@ -87,10 +115,12 @@ class Streams:
         elif missed := header.number - stream.latest.number - 1:
             self._counts["frames_dropped", camera, "queue_full"] += missed
         stream.latest = header
-        if time.monotonic() - header.read_at > STALE:
-            self._counts["frames_dropped", camera, "late"] += 1
-            return
-        frame = np.ndarray(header.shape, header.dtype, pixels)
+        if (late := time.monotonic() - header.read_at) > BEHIND:
+            soon = header.time - stream.stepped_at < IDLE_INTERVAL
+            if (soon and not stream.tracker.passages) or late > wire.STALE:
+                self._counts["frames_dropped", camera, "late" if late > wire.STALE else "idle"] += 1
+                return
+        stream.stepped_at = header.time
         self._report(stream, stream.tracker.step(frame, header.time))
         self._counts["frames_processed", camera] += 1
         if camera in self._previewer.watched:
@@ -104,14 +134,15 @@ class Streams:
                 )
             )
 
-    def _see(self, header: wire.FrameHeader, pixels: memoryview) -> None:
+    def _see(self, header: wire.FrameHeader, frame: Pixels) -> None:
         name = header.camera.removesuffix(VISIBLE)
-        stream, visible = self._streams.get(name), self._cameras[name].visible
-        if time.monotonic() - header.read_at > STALE:
+        stream = self._streams.get(name)
+        visible = self._cameras[name].visible if stream else None
+        if time.monotonic() - header.read_at > wire.STALE:
             self._counts["frames_dropped", header.camera, "late"] += 1
         elif stream and visible:
             at = header.origin + header.time - visible.delay - stream.latest.origin
-            stream.tracker.see(np.ndarray(header.shape, header.dtype, pixels), at)
+            stream.tracker.see(frame, at)
             self._counts["frames_processed", header.camera] += 1
 
     def acknowledge(self, receipt: wire.Receipt) -> None:

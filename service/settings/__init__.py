@@ -14,7 +14,7 @@ from thermogait.service.settings.explain import explain
 from thermogait.service.settings.section import Name, Section, Text
 from thermogait.service.settings.sinks import Alert, Mqtt, Webhook
 
-MOST_CAMERAS, MOST_SINKS = 1024, 64
+MOST_CAMERAS, MOST_SINKS = 4096, 64
 FALSE_MATCH_RATE = 0.01
 Days = Annotated[float, Field(ge=0, le=36500)]
 
@@ -24,6 +24,13 @@ class Retention(Section):
     still_days: Days = 7
     audit_days: Annotated[Days, Field(ge=1)] = 365
     expired_days: Days = 30  # for which an expired enrolment can still be renewed
+
+
+class Cluster(Section):
+    hub: Annotated[str, AfterValidator(addresses.hub_address)]
+    hub_node: Text | None = None  # Nomad's name for the machine that has the site
+    nodes: dict[Name, Text] = {}  # for edges that cannot move
+    this_edge: Name | None = None  # only in the settings that `nomad` writes for an edge
 
 
 class Settings(Section):
@@ -47,6 +54,7 @@ class Settings(Section):
     alerts: Annotated[dict[Name, Alert], Field(max_length=MOST_SINKS)] = {}
     webhooks: Annotated[dict[Name, Webhook], Field(max_length=MOST_SINKS)] = {}
     mqtt: Mqtt | None = None
+    cluster: Cluster | None = None
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
@@ -59,7 +67,20 @@ class Settings(Section):
         for name, alert in self.alerts.items():
             for missing in ({*alert.cameras} - self.cameras.keys()) | ({*alert.zones} - zones):
                 raise ValueError(f"alerts.{name} names {missing}, which is no camera or zone here")
+        if not self.cluster and any(camera.edge for camera in self.cameras.values()):
+            raise ValueError(
+                "a camera names an edge, which needs a [cluster] with the hub's address"
+            )
         return self
+
+    @property
+    def this_edge(self) -> str | None:
+        """None on a hub, and on a site of one machine."""
+        return self.cluster.this_edge if self.cluster else None
+
+    @property
+    def own_cameras(self) -> dict[str, Camera]:
+        return {name: each for name, each in self.cameras.items() if each.edge == self.this_edge}
 
     @property
     def url(self) -> str:
@@ -70,7 +91,7 @@ class Settings(Section):
 
 SECTIONS: dict[str, type[Section]] = {
     "": Settings, "cameras": Camera, "visible": Visible, "retention": Retention,
-    "alerts": Alert, "webhooks": Webhook, "mqtt": Mqtt,
+    "alerts": Alert, "webhooks": Webhook, "mqtt": Mqtt, "cluster": Cluster,
 }  # fmt: skip
 
 

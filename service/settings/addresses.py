@@ -44,3 +44,10 @@ def is_loopback(host: str) -> bool:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:
         return host == "localhost"
+
+
+def hub_address(address: str) -> str:
+    host, port = host_and_port(address)
+    if ipaddress.ip_address(host).is_unspecified or port > 65533:
+        raise ValueError("it must be the address at which edges reach the hub, and a port")
+    return address

@@ -121,6 +121,7 @@ class View(Mounted):
 
 class Camera(View, Link):
     visible: Visible | None = None
+    edge: Name | None = None
 
     @model_validator(mode="after")
     def _complete(self) -> Self:

@@ -64,19 +64,7 @@ class MqttSink(Sink):
         cameras = streams_of(self._site.settings.cameras)
         with self._site.database() as database:
             for camera in cameras:
-                latest = [
-                    (
-                        database.value(
-                            "SELECT max(sequence) FROM events WHERE camera = ? AND type = ?",
-                            camera,
-                            kind,
-                        )
-                        or 0,
-                        kind,
-                    )
-                    for kind in ("camera_down", "camera_up")
-                ]
-                kind = max(latest, key=lambda each: each[0])[1]
+                kind = EventLog(database).camera_state(camera)
                 self._publish(f"cameras/{camera}/availability", _state(kind), retain=True)
         if discovery := self._settings.discovery:
             for topic, config in home_assistant.configs(
@@ -132,5 +120,5 @@ def _wait(client: Client, done: Callable[[], bool]) -> bool:
     return True
 
 
-def _state(kind: str) -> str:
+def _state(kind: str | None) -> str:
     return "online" if kind == "camera_up" else "offline"

@@ -9,14 +9,14 @@ from typing import Any, Self
 from thermogait.service.errors import UserError
 from thermogait.service.store.migrations import MIGRATIONS
 
-BUSY_TIMEOUT = 3.0  # seconds to wait for another writer
+BUSY_TIMEOUT, MIGRATION_TIMEOUT = 3, 120  # seconds to wait for another writer
 
 
 class Database:
     """One connection, for one thread at a time."""
 
     def __init__(self, path: Path) -> None:
-        self._path = path
+        self._path, self._backup = path, path.with_name(f"{path.name}.before-upgrade")
         if not path.exists():
             path.touch(mode=0o600)  # SQLite gives its log files the same mode
         self._connection = sqlite3.connect(
@@ -33,7 +33,10 @@ class Database:
         ):
             self.run(f"PRAGMA {pragma}")
         if self._format() < len(MIGRATIONS):
+            self.run(f"PRAGMA busy_timeout = {1000 * MIGRATION_TIMEOUT}")
             self._migrate()
+            self.run(f"PRAGMA busy_timeout = {1000 * BUSY_TIMEOUT}")
+        self._backup.unlink(missing_ok=True)  # or it would keep people who are later erased
 
     def __enter__(self) -> Self:
         return self
@@ -66,10 +69,7 @@ class Database:
 
     def copy_to(self, path: Path) -> None:
         """As of one moment, while others go on writing."""
-        path.touch(mode=0o600)
-        with closing(sqlite3.connect(path)) as copy:
-            self._connection.backup(copy)
-            copy.execute("PRAGMA journal_mode=DELETE")  # so that it is one file
+        _copy(self._connection, path)
 
     def close(self) -> None:
         self._connection.close()
@@ -78,12 +78,20 @@ class Database:
         return int(self.value("PRAGMA user_version"))
 
     def _migrate(self) -> None:
-        backup = self._path.with_name(f"{self._path.name}.before-upgrade")
-        if self._format():
-            self.copy_to(backup)
-        with self.transaction():
+        with self.transaction():  # several processes start at once, and one of them does it
+            if 0 < self._format() < len(MIGRATIONS):
+                with closing(sqlite3.connect(self._path)) as before:
+                    _copy(before, self._backup)
             for migration in MIGRATIONS[self._format() :]:
                 for statement in migration.split(";"):
                     self.run(statement)
             self.run(f"PRAGMA user_version = {len(MIGRATIONS)}")
-        backup.unlink(missing_ok=True)  # or it would keep people who are later erased
+
+
+def _copy(source: sqlite3.Connection, path: Path) -> None:
+    path.unlink(missing_ok=True)
+    path.touch(mode=0o600)
+    with closing(sqlite3.connect(path)) as copy:
+        copy.execute("PRAGMA journal_mode=OFF")  # it is new, so there is nothing to roll back to
+        source.backup(copy)
+        copy.execute("PRAGMA journal_mode=DELETE")  # so that it is one file

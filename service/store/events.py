@@ -111,6 +111,14 @@ class EventLog:
             for sequence, event_id, kind, source, at, log, person, name, data in rows
         ]
 
+    def camera_state(self, camera: str) -> str | None:
+        """The latest of its `camera_up` and `camera_down`."""
+        latest = "(SELECT max(sequence) FROM events WHERE camera = ?1 AND type = 'camera_{}')"
+        both = f"({latest.format('up')}, {latest.format('down')})"
+        query = f"SELECT type FROM events WHERE sequence IN {both} ORDER BY sequence DESC"
+        state: str | None = self._database.value(query, camera)
+        return state
+
     def still(self, sequence: int) -> bytes | None:
         """A small thermal JPEG."""
         query = "SELECT jpeg FROM stills WHERE sequence = ?"

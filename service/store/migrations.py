@@ -101,6 +101,17 @@ MIGRATIONS = (
         detail TEXT NOT NULL
     );
     CREATE INDEX audit_by_time ON audit (time);
+    CREATE TABLE edge_tracks (
+        track TEXT PRIMARY KEY,
+        camera TEXT NOT NULL,
+        instance TEXT NOT NULL,
+        first_seen REAL NOT NULL,
+        last_seen REAL NOT NULL,
+        found_in_view INTEGER NOT NULL,
+        original TEXT
+    );
+    CREATE INDEX edge_tracks_by_time ON edge_tracks (camera, last_seen);
+    CREATE INDEX edge_tracks_by_original ON edge_tracks (original) WHERE original IS NOT NULL;
     CREATE TABLE cursors (sink TEXT PRIMARY KEY, sequence INTEGER NOT NULL)
     """,
 )

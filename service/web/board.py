@@ -23,7 +23,7 @@ class Board:
         self.site, self.own_counts, self.couriers = process.site, process.counts, couriers
         self.gauges: dict[tuple[str, ...], float] = {}
         self.previews = process.socket(zmq.SUB, rcvhwm=64)
-        self.previews.bind(wire.PREVIEWS)
+        process.links.offer(self.previews, wire.PREVIEWS)
         self._health, self._lock = Health(streams_of(process.settings.cameras)), threading.Lock()
         self._wanted_at: dict[str, float] = {}
         self._subscribed: set[str] = set()
@@ -69,4 +69,5 @@ class Board:
             with suppress(ValueError):
                 _, header, picture = self.previews.recv_multipart()
                 preview = wire.Preview.model_validate_json(header)
-                self._latest[preview.camera] = now, preview, picture
+                if preview.camera in wanted:
+                    self._latest[preview.camera] = now, preview, picture

@@ -9,15 +9,15 @@ from thermogait.service.settings.addresses import host_and_port
 from thermogait.service.site import Site
 
 
-def listen(address: str) -> socket.socket:
+def listen(address: str, setting: str = "http") -> socket.socket:
     host, port = host_and_port(address)
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         return socket.create_server((host, port), family=family)
     except OSError as error:
         raise UserError(
-            f"Cannot serve HTTP on {address}: {os.strerror(error.errno or 0)}. "
-            "Choose another port with the http setting."
+            f"Cannot listen on {address}: {os.strerror(error.errno or 0)}. "
+            f"Choose another port with the {setting} setting."
         ) from error
 
 

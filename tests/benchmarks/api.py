@@ -24,7 +24,7 @@ ROUTES = (
     "reviews", "people", "audit", "health", "session", "../metrics",
 )  # fmt: skip
 COMMANDS = (
-    "status", "people list", "events --since {recent}", "audit", "identify {clip} --fps 30",
+    "status", "people list", "events --since {recent}", "audit --json", "identify {clip} --fps 30",
     "enroll new {clip} --fps 30 --basis test", "people export 1 --out {scratch}/1.zip",
     "people erase 2 --yes", "backup {scratch}/copy.db",
 )  # fmt: skip
@@ -41,12 +41,15 @@ def fill(folder, people, events):
             material = Material([walk for walk in walks if walk.periods])
             enroll(database, model, str(number), material, Terms("test"))
         database.run(
-            "WITH RECURSIVE numbers(n) AS (SELECT 2 UNION ALL SELECT n + 1 FROM numbers WHERE n < ?1)"
-            " INSERT INTO events (id, key, type, source, time, person_id, data, camera, review, held)"
-            " SELECT n, n, iif(n % 3, 'match', 'unknown'), source, ?2 - 25 * 86400.0 * (?1 - n) / ?1,"
-            " (SELECT id FROM people WHERE n % 3 AND rowid = 1 + n / 3 % ?3), data, 'c' || (n % 8),"
-            " iif(n % 20, NULL, iif(n % 200, 'confirmed', 'rejected')), n % 1000 = 0"
-            " FROM numbers, events",
+            """
+            WITH RECURSIVE numbers(n) AS (SELECT 2 UNION ALL SELECT n + 1 FROM numbers WHERE n < ?1)
+            INSERT INTO events (id, key, type, source, time, person_id, data, camera, review, held)
+            SELECT n, n, iif(n % 3, 'match', 'unknown'), source, ?2 - 2e6 * (?1 - n) / ?1,
+                (SELECT id FROM people WHERE n % 3 AND rowid = 1 + n / 3 % ?3),
+                data, 'c' || (n % 8),
+                iif(n % 20, NULL, iif(n % 200, 'confirmed', 'rejected')), n % 1000 = 0
+            FROM numbers, events
+            """,
             events, time.time(), people,
         )  # fmt: skip
         database.run("UPDATE events SET time = time - 26 * 86400 WHERE sequence = 1")

@@ -6,7 +6,7 @@ import sys
 
 from isolation import leave_the_network
 
-GROUPS = ("gait", "faces", "cameras", "api")
+GROUPS = ("gait", "faces", "cameras", "api", "capacity")
 
 if __name__ == "__main__":
     os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OPENCV_FOR_THREADS_NUM"] = "1"

@@ -1,6 +1,7 @@
 """How the benchmarks measure, and print their rows of the table in docs/speed.md."""
 
 import os
+import re
 import time
 from pathlib import Path
 
@@ -23,3 +24,8 @@ def cpu_seconds(pids):
 def show(name, value, unit=""):
     figure = f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
     print(f"| {name} | {f'{figure} {unit}'.strip()} |", flush=True)
+
+
+def private_megabytes(pids):
+    reports = "".join(Path(f"/proc/{pid}/smaps_rollup").read_text() for pid in pids)
+    return sum(map(int, re.findall(r"Pss_(?:Anon|Shmem):\s+(\d+)", reports))) / 1024

@@ -15,7 +15,7 @@ function report(now, before, seconds) {
       ? table(["Camera", "State", "Frames/s", "Dropped"], now.cameras.map((each, n) => [each.name, tone(each.up, each.up ? "Up" : `Down: ${each.reason}`), rate(each, n), each.dropped]))
       : empty("There is no camera yet."),
     h("h2", {}, "Processes"),
-    table(["Role", "Id", "Restarts"], now.processes.map((each) => [each.role, each.pid, each.restarts])),
+    table(["Role", "Id", "Restarts"], now.processes.map((each) => [each.edge ? `${each.role} on ${each.edge}` : each.role, each.pid, each.restarts])),
     ...(now.sinks.length ? [
       h("h2", {}, "Alerts and sinks"),
       table(["Sink", "State", "Waiting"], now.sinks.map((each) => [each.name, tone(!each.fault, each.fault ?? "Working"), each.backlog])),
