@@ -2,6 +2,7 @@
 
 import shutil
 import sqlite3
+from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from thermogait.service.site import DATABASE, RUN, Site
 from thermogait.service.store.audit import Audit
 from thermogait.service.store.database import Database
 from thermogait.service.store.events import EventLog
+from thermogait.service.store.people import People
 
 
 def back_up(site: Site, actor: str, out: Path) -> None:
@@ -24,8 +26,11 @@ def back_up(site: Site, actor: str, out: Path) -> None:
         partial.unlink(missing_ok=True)
 
 
-def restore(site: Site, actor: str, backup: Path) -> None:
-    """The site's database is replaced in one step, once the new one is complete."""
+def restore(site: Site, actor: str, backup: Path, confirm: Callable[[list[str]], object]) -> None:
+    """The site's database is replaced in one step, once the new one is complete.
+
+    `confirm` is told who is enrolled now and is not in the backup, and may raise.
+    """
     _check(backup)
     path, staged = site.folder / DATABASE, site.folder / f"{DATABASE}.restoring"
     with ExitStack() as held:
@@ -47,14 +52,30 @@ def restore(site: Site, actor: str, backup: Path) -> None:
             )
             database.run("UPDATE cursors SET sequence = ?", last)  # or old alerts would go again
             database.run("DELETE FROM sessions")
-            with suppress(sqlite3.DatabaseError, UserError):  # it may be why we are restoring
-                site.database().close()
+            lost: list[str] = []
+            with suppress(sqlite3.DatabaseError):  # it may be why we are restoring
+                lost = _lost(site, database)
                 _carry_over(database, path)
+            confirm(lost)
             protection.erase_again(site, database)
             Audit(database).note(actor, "restore")
         for suffix in ("-wal", "-shm"):
             path.with_name(path.name + suffix).unlink(missing_ok=True)
         staged.rename(path)
+
+
+def _lost(site: Site, restored: Database) -> list[str]:
+    with site.database() as present:
+        names, whose = People(present).names(), "SELECT first_log FROM site"
+        if present.value(whose) != restored.value(whose) and (
+            names or EventLog(present).last_sequence()
+        ):
+            raise UserError(
+                "That is a backup of another site, and this one is not empty. "
+                "Restore it into a new one, made with `thermogait init`."
+            )
+    kept = People(restored).names()
+    return sorted(name for person_id, name in names.items() if person_id not in kept)
 
 
 def _check(backup: Path) -> None:

@@ -129,6 +129,7 @@ def _group(name: str, task: dict[str, Any], test: str, node: str) -> dict[str, A
     return {
         "Name": name,
         "Count": 1,
+        "Update": {"MaxParallel": 0},  # during a staged update Nomad would replace nothing
         "Constraints": [{"LTarget": "${node.unique.name}", "Operand": test, "RTarget": node}],
         "RestartPolicy": {
             "Attempts": 5,

@@ -10,6 +10,7 @@ from typing import Any
 
 from thermogait.service.errors import UsageError
 from thermogait.service.site import ERASURES, Site
+from thermogait.service.store.accounts import Accounts, Kind
 from thermogait.service.store.audit import Audit
 from thermogait.service.store.database import Database
 from thermogait.service.store.events import EventLog, iso_time, source_of
@@ -74,11 +75,20 @@ def erase_events(site: Site, database: Database, actor: str, start: float, end: 
     return count
 
 
+def remove_account(site: Site, database: Database, actor: str, kind: Kind, name: str) -> None:
+    with database.transaction():
+        added_at = Accounts(database).remove(kind, name)
+        Audit(database).note(actor, f"remove {kind}", None, name)
+    _remember(site, {"account_added_at": added_at})
+
+
 def erase_again(site: Site, database: Database) -> None:
     """In a database that has come back from a backup."""
     for erasure in _remembered(site):
         if "person_id" in erasure:
             _forget(site, database, "restore", erasure["person_id"])
+        elif "account_added_at" in erasure:
+            _delete(database, "accounts", "added_at = ?", erasure["account_added_at"])
         else:
             _delete(database, "events", "time >= ? AND time < ?", erasure["start"], erasure["end"])
 

@@ -72,7 +72,10 @@ class Site:
         try:
             return (self.folder / file).read_text("utf-8-sig").strip("\r\n")
         except OSError as error:  # the path is left out, in case it is the secret itself
-            raise UserError(f"Its secret's file cannot be read ({error.strerror}).") from None
+            raise UserError(
+                f"The file of its secret cannot be read ({error.strerror}). "
+                "A setting that ends in _file names a file, such as secrets/phone."
+            ) from None
         except ValueError:
             raise UserError("Its secret's file is not UTF-8 text.") from None
 

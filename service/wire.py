@@ -18,7 +18,7 @@ REPORTS = "ipc://run/reports"  # the matcher's ROUTER
 CONSOLE_PULSE = "ipc://run/console-pulse"  # SUB, for heartbeats
 SUPERVISOR_PULSE = "ipc://run/supervisor-pulse"  # the same
 PREVIEWS = "ipc://run/previews"  # the console's SUB; to subscribe is to ask for them
-STATUS = "ipc://run/status"  # the console's REP
+STATUS = "ipc://run/status"  # the console's ROUTER, for a REQ
 # Those that edges reach, on the hub's port and the two after it.
 OVER_THE_NETWORK = (REPORTS, CONSOLE_PULSE, PREVIEWS)
 STALE = 0.5  # seconds; an older frame is skipped, so that a slow machine never falls far behind

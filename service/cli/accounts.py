@@ -68,11 +68,11 @@ def lister(kind: "Kind") -> Callable[..., None]:
 
 def remover(kind: "Kind") -> Callable[..., None]:
     def remove(name: Name, folder: options.SiteFolder = None) -> None:
-        from thermogait.service.store.accounts import Accounts
+        from thermogait.service.protection import remove_account
 
-        with options.open_site(folder).database() as database, database.transaction():
-            Accounts(database).remove(kind, clean_name(name))
-            Audit(database).note(local_user(), f"remove {kind}", None, clean_name(name))
+        site = options.open_site(folder)
+        with site.database() as database:
+            remove_account(site, database, local_user(), kind, clean_name(name))
         note(f"Removed {name}.")
 
     return remove

@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from thermogait.service.cli import options
-from thermogait.service.cli.output import counted, emit, note
+from thermogait.service.cli.output import counted, emit, listed, note
 from thermogait.service.errors import UsageError
 from thermogait.service.store.audit import FIELDS, Audit, local_user
 
@@ -77,8 +77,15 @@ def backup(out: File, folder: options.SiteFolder = None) -> None:
 def restore(file: File, yes: options.Yes = False, folder: options.SiteFolder = None) -> None:
     """Replace the database with a backup, and apply the site's erasures to it again."""
     site = options.open_site(folder)
-    options.confirm(f"Replace the people and events of {site.name} with those in {file}?", yes)
     from thermogait.service import backup
+    from thermogait.service.site import ERASURES
 
-    backup.restore(site, local_user(), file)
+    def confirm(lost: list[str]) -> None:
+        if lost:
+            note(f"Enrolled since the backup, and so lost: {listed(lost)}.")
+        if not (site.folder / ERASURES).exists():
+            note(f"There is no {ERASURES} here. If the site had one, whoever it erased comes back.")
+        options.confirm(f"Replace the people and events of {site.name} with those in {file}?", yes)
+
+    backup.restore(site, local_user(), file, confirm)
     note(f"Restored {site.name} from {file}.")

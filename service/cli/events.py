@@ -50,7 +50,7 @@ def events(
         if isinstance(item, range):
             note(f"Events {item[0]} to {item[-1]} have been removed, by retention or by erasure.")
         else:
-            show(item, as_json, zone)
+            show(item, as_json, zone, offset=bool(url))
 
 
 def _stored(
@@ -68,11 +68,12 @@ def _stored(
             time.sleep(POLL)
 
 
-def show(event: dict[str, Any], as_json: bool, zone: tzinfo | None) -> None:
-    emit(event, as_json, "" if as_json else _line(event, zone))
+def show(event: dict[str, Any], as_json: bool, zone: tzinfo | None, offset: bool = False) -> None:
+    """`offset` labels the time, for when the zone is not the site's."""
+    emit(event, as_json, "" if as_json else _line(event, zone, offset))
 
 
-def _line(event: dict[str, Any], zone: tzinfo | None) -> str:
+def _line(event: dict[str, Any], zone: tzinfo | None, offset: bool) -> str:
     from thermogait.service.store.events import DECISIONS, kind_of
 
     kind, data = kind_of(event), event["data"]
@@ -81,6 +82,5 @@ def _line(event: dict[str, Any], zone: tzinfo | None) -> str:
     else:
         what = f"{kind}: {data['reason']}" if data.get("reason") else kind
     moment = datetime.fromisoformat(event["time"]).astimezone(zone)
-    return (
-        f"{int(event['sequence']):4}  {moment:%Y-%m-%d %H:%M:%S}  {data.get('camera', '-')}  {what}"
-    )
+    when = moment.strftime("%Y-%m-%d %H:%M:%S" + "%z" * offset)
+    return f"{int(event['sequence']):4}  {when}  {data.get('camera', '-')}  {what}"

@@ -37,7 +37,7 @@ def serve(process: Process) -> None:
     for thread in threads:
         thread.start()
     threads += board.couriers
-    pulse, questions = process.socket(zmq.SUB, subscribe=b""), process.socket(zmq.REP)
+    pulse, questions = process.socket(zmq.SUB, subscribe=b""), process.socket(zmq.ROUTER)
     process.links.offer(pulse, wire.CONSOLE_PULSE)
     questions.bind(wire.STATUS)
     poller = zmq.Poller()
@@ -48,8 +48,8 @@ def serve(process: Process) -> None:
         board.hear(process.heartbeats(pulse))
         board.gather_previews()
         if asked:
-            questions.recv_multipart()
-            questions.send_string(board.status().model_dump_json())
+            *return_path, _ = questions.recv_multipart()
+            questions.send_multipart([*return_path, board.status().model_dump_json().encode()])
         if not all(thread.is_alive() for thread in threads):
             raise SystemExit(1)
     server.should_exit, deadline = True, time.monotonic() + 1

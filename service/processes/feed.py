@@ -103,7 +103,8 @@ class Feed:
                     counts["frames_dropped", name, "late"] += 1
                     continue
                 header = wire.FrameHeader(
-                    camera=name, stream=stream_id, number=next(numbers), time=at, origin=stream.origin,
+                    camera=name, stream=stream_id,
+                    number=next(numbers), time=at, origin=stream.origin,
                     read_at=stream.read_at, unix_offset=time.time() - time.monotonic(),
                     shape=(pixels.shape[0], pixels.shape[1]),
                     dtype="uint16" if pixels.itemsize == 2 else "uint8",

@@ -16,10 +16,13 @@ def explain(fault: Any, sections: Mapping[str, type[Section]]) -> str:
         known = list(
             sections["visible" if len(place) > 3 else "".join(place[:-1][:1])].model_fields
         )
+        for section, kind in sections.items():
+            if place[-1] in kind.model_fields:
+                where = f"under [{section}]" if section in ("retention", "mqtt", "cluster") else ""
+                if where or not section:
+                    return f"{place[-1]} belongs {where or 'above the first [section]'}."
         if near := difflib.get_close_matches(place[-1].lower(), known, 1):
             return f"{key} is not a setting. Did you mean {near[0]}?"
-        if place[-1] in sections[""].model_fields:
-            return f"{place[-1]} belongs above the first [section]."
         return f"{key} is not a setting. Here there are {', '.join(known)}."
     if (
         place[:1] == ["cameras"]
@@ -33,6 +36,8 @@ def explain(fault: Any, sections: Mapping[str, type[Section]]) -> str:
             f"{'.'.join(place[:3])} must be like {example}: each area has 3 to {MOST_CORNERS} "
             "corners, in order around it, in shares of the picture from 0 to 1."
         )
+    if fault["type"] == "model_type" and len(place) == 2:
+        return f"[{place[0]}] needs a name, as in [{place[0]}.NAME]."
     if fault["type"] == "missing":
         return f"{key} is missing."
     if key == "timezone":

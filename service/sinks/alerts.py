@@ -2,6 +2,8 @@
 
 import logging
 import time
+from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
 
 import apprise
@@ -29,8 +31,10 @@ TITLES = {
 
 
 class AlertSink(Sink):
-    def __init__(self, site: Site, alert: Alert) -> None:
-        self._site, self._alert = site, alert
+    """For some `lines` of an alert's file, so that a service that is down holds up no other."""
+
+    def __init__(self, site: Site, alert: Alert, lines: slice) -> None:
+        self._site, self._alert, self._lines = site, alert, lines
         self._sent_at: dict[tuple[str, str], float] = {}  # by type and camera
         self._reached: set[str] = set()  # the services that have the present event
 
@@ -56,8 +60,25 @@ class AlertSink(Sink):
         lines += [f"Reason: {data['reason']}"] if data.get("reason") else []
         lines += ["This message was delayed."] if time.time() - at > STALE else []
         still = log.still(int(event["sequence"]))
-        send(self._site, alert, title, "\n".join(lines), still, self._reached)
+        send(
+            dict([*services(self._site, alert).items()][self._lines]),
+            title,
+            "\n".join(lines),
+            still,
+            self._reached,
+        )
         self._sent_at[kind, camera], self._reached = at, set()
+
+
+def alert_sinks(site: Site, name: str, alert: Alert) -> Iterator[tuple[str, Sink]]:
+    count = 1
+    with suppress(UserError):  # which its sink will report
+        count = len(services(site, alert))
+    for n in range(count):
+        yield (
+            f"alerts.{name}" + f".{n + 1}" * bool(n),
+            AlertSink(site, alert, slice(n, None, count)),
+        )
 
 
 def services(site: Site, alert: Alert) -> dict[str, apprise.Apprise]:
@@ -72,10 +93,13 @@ def services(site: Site, alert: Alert) -> dict[str, apprise.Apprise]:
 
 
 def send(
-    site: Site, alert: Alert, title: str, body: str, still: bytes | None, reached: set[str]
+    targets: dict[str, apprise.Apprise],
+    title: str,
+    body: str,
+    still: bytes | None,
+    reached: set[str],
 ) -> None:
     """To every service that is not yet in `reached`, so that a retry repeats nothing."""
-    targets = services(site, alert)
     for url in targets.keys() - reached:
         picture = (
             AttachMemory(content=still, name="still.jpg", mimetype="image/jpeg") if still else None
@@ -89,4 +113,4 @@ def send(
 def send_test(site: Site, name: str, alert: Alert) -> None:
     ramp = pictures.in_colour(np.tile(np.arange(0, 256, 2, dtype=np.uint8), (32, 1)))
     body = f"{site.name}: this is how alerts.{name} will reach you."
-    send(site, alert, "Test of thermogait", body, pictures.encoded(ramp, ".jpg"), set())
+    send(services(site, alert), "Test of thermogait", body, pictures.encoded(ramp, ".jpg"), set())

@@ -33,9 +33,9 @@ def sinks_of(site: Site) -> Iterator[tuple[str, Sink]]:
     """Libraries are imported only for the sinks that there are."""
     settings = site.settings
     for name, alert in settings.alerts.items():
-        from thermogait.service.sinks.alerts import AlertSink
+        from thermogait.service.sinks.alerts import alert_sinks
 
-        yield f"alerts.{name}", AlertSink(site, alert)
+        yield from alert_sinks(site, name, alert)
     for name, webhook in settings.webhooks.items():
         from thermogait.service.sinks.webhook import WebhookSink
 

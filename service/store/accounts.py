@@ -65,11 +65,13 @@ class Accounts:
         if not self._database.run(statement, kind, name, role, hashed, time.time()).rowcount:
             raise UserError(f"There is a {kind} called {name} already. Remove that one first.")
 
-    def remove(self, kind: Kind, name: str) -> None:
-        """A user's sessions end too."""
-        statement = "DELETE FROM accounts WHERE kind = ? AND name = ?"
-        if not self._database.run(statement, kind, name).rowcount:
+    def remove(self, kind: Kind, name: str) -> float:
+        """A user's sessions end too. Returns when it was added, which tells it from a namesake."""
+        found = self._where("kind = ? AND name = ?", kind, name)
+        if not found:
             raise UserError(f"There is no {kind} called {name}. See `thermogait {kind}s list`.")
+        self._database.run("DELETE FROM accounts WHERE kind = ? AND name = ?", kind, name)
+        return found[0].added_at
 
     def all(self, kind: Kind) -> list[Account]:
         return self._where("kind = ? ORDER BY name", kind)

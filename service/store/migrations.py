@@ -58,7 +58,8 @@ MIGRATIONS = (
     ALTER TABLE site ADD retained_from REAL NOT NULL DEFAULT 0;
     ALTER TABLE site ADD swept_at REAL NOT NULL DEFAULT 0;
     ALTER TABLE site ADD restored_at_sequence INTEGER NOT NULL DEFAULT 0;
-    UPDATE site SET retained_from = strftime('%s'), swept_at = strftime('%s');
+    ALTER TABLE site ADD first_log TEXT;
+    UPDATE site SET first_log = log, retained_from = strftime('%s'), swept_at = strftime('%s');
     ALTER TABLE events ADD camera TEXT;
     ALTER TABLE events ADD review TEXT;
     ALTER TABLE events ADD held INTEGER NOT NULL DEFAULT 0;

@@ -216,7 +216,7 @@ def test_edges_move_are_cut_off_and_are_refused(cluster, site, clips, tmp_path):
     cluster.ip("switch", f"link set {other} up")
     eventually(lambda: passes()[-1] > time.time() - lap, 60)
     assert np.allclose(np.diff(passes()[1:]), lap, atol=0.5)  # none is missing, and none twice
-    assert len(passes()) > 14
+    assert len(passes()) > 60 / lap + 5
     with_tracks = records("events", "--site", site)
     decided = sorted(e["data"]["first_seen"] for e in with_tracks if "decision" in e["data"])
     assert np.diff(decided[1:]).min() > lap - 0.5

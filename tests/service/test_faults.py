@@ -9,13 +9,12 @@ import subprocess
 import sys
 import time
 from contextlib import closing, suppress
-from pathlib import Path
 
 import numpy as np
 import pytest
 import zmq
 
-from isolation import lacking, mounted
+from isolation import mounted
 from support import Service, eventually, records, thermogait
 from thermogait.service import wire
 from thermogait.service.site import Site
@@ -103,16 +102,15 @@ def test_garbage_on_every_socket_and_a_subscriber_that_never_reads_do_no_harm(
 def test_a_clock_that_steps_restarts_nothing_and_loses_nothing(
     site, tmp_path, walkers, monkeypatch
 ):
-    library = next(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1"), None)
-    monkeypatch.setenv("LD_PRELOAD", str(library or lacking("libfaketime is not installed")))
-    monkeypatch.setenv("FAKETIME_TIMESTAMP_FILE", str(clock := tmp_path / "clock"))
-    monkeypatch.setenv("FAKETIME_CACHE_DURATION", "1")
-    monkeypatch.setenv("FAKETIME_DONT_FAKE_MONOTONIC", "1")
-    monkeypatch.setenv("FAKETIME_FORCE_MONOTONIC_FIX", "0")
-    clock.write_text("+0")
+    (clock := tmp_path / "clock").symlink_to("0")  # a link is read and replaced in one step
+    (tmp_path / "sitecustomize.py").write_text(
+        f"import os, time\ntime.time = lambda real=time.time: real() + int(os.readlink('{clock}'))"
+    )
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     with Service(site, walkers).running() as service:
         for step in (0, 86400, -86400):
-            clock.write_text(f"{step:+}")
+            (tmp_path / "next").symlink_to(str(step))
+            (tmp_path / "next").replace(clock)
             eventually(
                 lambda step=step: any(
                     abs(e["data"]["settled_at"] - time.time() - step) < 2

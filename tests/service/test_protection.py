@@ -88,6 +88,23 @@ def test_a_restore_brings_back_all_but_what_was_erased_since(site, tmp_path, cli
     ]
     assert events[0]["log"] != log
     assert holders(site, b"Anastasia", b"still-1") == []
-    assert len(records("tokens", "list", "--site", site)) == damaged
+    assert records("tokens", "list", "--site", site) == []
     found = records("identify", clips["passers"], "--fps", 30, "--site", site)
     assert [each["person"] for each in found] == ["ben", None, None]
+
+
+def test_another_sites_backup_goes_only_into_an_empty_site(site, tmp_path):
+    thermogait("init", other := tmp_path / "other", "--purpose", "Test")
+    for name, source in (("empty.db", other), ("full.db", site)):
+        thermogait("backup", tmp_path / name, "--site", source)
+    refused = thermogait("restore", tmp_path / "empty.db", "--yes", "--site", site, status=1)
+    assert "another site" in refused.stderr
+    assert (
+        "no erasures.log"
+        in thermogait("restore", tmp_path / "full.db", "--yes", "--site", other).stderr
+    )
+    assert (
+        records("people", "list", "--site", other)
+        == records("people", "list", "--site", site)
+        != []
+    )

@@ -71,7 +71,7 @@ def test_a_night_belongs_to_the_day_on_which_it_begins():
 
 
 def test_alerts_keep_to_their_cameras_and_zones(site, receiver):
-    (site / "secrets/phone").write_text(f"json://{receiver.address}/phone")
+    (site / "secrets/phone").write_text(f"json://127.0.0.1:9/dead\njson://{receiver.address}/phone")
     alert = '[alerts.door]\nnotify_file = "secrets/phone"\ncameras = ["a"]\nzones = ["door"]'
     camera = 'source = "none"\nzones.door = [[0, 0], [1, 0], [1, 1]]'
     with Service(site, {"a": camera, "b": camera}, alert).running():
