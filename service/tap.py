@@ -107,8 +107,8 @@ class Tap:
                 socket.connect(f"ipc://{shard}")
             last = None
             while socket.poll(1000 * (READ_TIMEOUT + 1)):
-                _, encoded, pixels = socket.recv_multipart()
-                header = wire.FROM_CAPTURE.validate_json(encoded)
+                labelled, pixels = socket.recv_multipart()
+                header = wire.frame_header(labelled)
                 if isinstance(header, wire.StreamEnd) or (last and last.stream != header.stream):
                     break
                 self.lost += header.number - last.number - 1 if last else 0

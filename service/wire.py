@@ -173,3 +173,8 @@ FROM_CAPTURE: TypeAdapter[FrameHeader | StreamEnd] = TypeAdapter(
 TO_MATCHER: TypeAdapter[TrackReport | CameraReport] = TypeAdapter(
     Annotated[TrackReport | CameraReport, Field(discriminator="kind")]
 )
+
+
+def frame_header(labelled: bytes) -> FrameHeader | StreamEnd:
+    """Frames have their topic and header in one part, since each part costs at their rate."""
+    return FROM_CAPTURE.validate_json(labelled.partition(b"/")[2])

@@ -16,9 +16,9 @@ from thermogait.service.errors import UserError
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
-# Seconds of work done here first. Short work is over before workers would pay, and for long work
-# they then inherit loaded kernels and galleries.
-ALONE = 1.0
+# Seconds that the remaining work must look like taking before workers pay. By then they inherit
+# loaded kernels and galleries.
+WORTHWHILE = 3.0
 PR_SET_PDEATHSIG = 1
 _work: Callable[[Any], Any]
 
@@ -35,14 +35,15 @@ def in_parallel(
     here: Callable[[Job], Result], there: Callable[[Job], Result], jobs: Sequence[Job]
 ) -> Iterator[Result]:
     """In order: by `here` at first, which may report progress, and then by `there` in workers."""
-    done, began, cores = 0, time.monotonic(), len(os.sched_getaffinity(0))
-    while done < len(jobs) and (
-        time.monotonic() - began < ALONE or min(cores, len(jobs) - done) < 2
-    ):
-        yield here(jobs[done])
-        done += 1
+    done, spent, cores = 0, 0.0, len(os.sched_getaffinity(0))
+    for job in jobs:
+        left, began = len(jobs) - done, time.monotonic()
+        if spent > WORTHWHILE / 6 and spent / done * left > WORTHWHILE and min(cores, left) > 1:
+            break
+        yield here(job)
+        done, spent = done + 1, spent + time.monotonic() - began
     if rest := jobs[done:]:
-        chunk = max(min(done // 8, len(rest) // (4 * cores)), 1)  # an eighth of a second's worth
+        chunk = max(min(done // 4, len(rest) // (4 * cores)), 1)  # an eighth of a second's worth
         forking = multiprocessing.get_context("fork")
         pool = ProcessPoolExecutor(min(cores, len(rest)), forking, _become_worker, (there,))
         try:

@@ -22,12 +22,11 @@ class Publisher:
         return bool(self._socket.poll(milliseconds)) and self._socket.recv() == _TO_EVERYTHING
 
     def send(self, header: wire.FrameHeader | wire.StreamEnd, pixels: memoryview | bytes) -> None:
-        topic, encoded = wire.frames_topic(header.camera), header.encode()
+        labelled = wire.frames_topic(header.camera) + header.encode()
         with self._lock:
             if not self._closed:
-                self._socket.send(topic, zmq.SNDMORE)
-                self._socket.send(encoded, zmq.SNDMORE)
-                self._socket.send(pixels, copy=False)
+                self._socket.send(labelled, zmq.SNDMORE)
+                self._socket.send(pixels)  # copying costs less than having ZeroMQ give it back
 
     def close(self) -> None:
         with self._lock:

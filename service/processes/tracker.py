@@ -23,7 +23,7 @@ from thermogait.service.settings.cameras import VISIBLE, Camera
 
 # Seconds by which frames may be late before those of empty scenes are thinned, and to what
 # interval. A walker is then found at most that much later.
-BEHIND, IDLE_INTERVAL = 0.1, 0.3
+BEHIND, IDLE_INTERVAL = 0.2, 0.3
 SWEEP = 0.25  # seconds
 MATCHER_PATIENCE = 20.0  # seconds to wait for a matcher at the start; reports keep until it comes
 
@@ -41,15 +41,12 @@ def serve(process: Process) -> None:
 
     def receive() -> bool:
         try:
-            part = frames.recv(copy=False)  # the topic
+            labelled = frames.recv()
         except zmq.Again:
             return False
-        parts = []
-        while part.more:
-            parts.append(part := frames.recv(copy=False))
+        pixels = frames.recv(copy=False)
         try:
-            encoded, pixels = parts
-            header = wire.FROM_CAPTURE.validate_json(encoded.bytes)
+            header = wire.frame_header(labelled)
             frame = (
                 None
                 if isinstance(header, wire.StreamEnd)

@@ -87,10 +87,10 @@ def hub(site):
 
 def run():
     with tempfile.TemporaryDirectory() as scratch:
-        fill(site := Path(scratch), 100, 2)
+        fill(site := Path(scratch), 100, 10)
         hub(site)
         frames = simulated("people=1,2,500&walks=3")
         for number in range(8):
             np.save(site / f"{number}.npy", np.roll(frames, number * len(frames) // 8, axis=0))
-        for count in (128, 192, 256, 400):
+        for count in (128, 160, 192, 256):
             machine(site, count)

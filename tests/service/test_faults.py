@@ -220,7 +220,7 @@ def test_a_kill_during_an_enrolment_erasure_or_migration_leaves_the_site_whole(s
 
 
 def test_many_files_give_the_same_decisions_on_all_cores(site, clips):
-    files = [clips["passers"], "missing.npy", clips["ana"]] * 12
+    files = [clips["passers"], "missing.npy", clips["ana"]] * 30
     found = records("identify", *files, "--fps", 30, "--site", site, status=1)
-    assert [each["person"] for each in found] == ["ben", None, "ana", "ana"] * 12
+    assert [each["person"] for each in found] == ["ben", None, "ana", "ana"] * 30
     assert len({each["track"] for each in found}) == len(found)
