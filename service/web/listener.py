@@ -13,7 +13,10 @@ def listen(address: str, setting: str = "http") -> socket.socket:
     host, port = host_and_port(address)
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        return socket.create_server((host, port), family=family)
+        listener = socket.create_server((host, port), family=family)
+        # Connections inherit this. Without it every answer's body waits 40 ms for an ACK.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        return listener
     except OSError as error:
         raise UserError(
             f"Cannot listen on {address}: {os.strerror(error.errno or 0)}. "
