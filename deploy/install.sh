@@ -21,15 +21,17 @@ chmod 755 "$fresh"
 trap 'rm -rf "$fresh"' ERR
 "${PYTHON:-/usr/bin/python3}" -m venv "$fresh"
 "$fresh/bin/pip" install --quiet "$here/.."
+[ -f "$site/site.toml" ] || runuser -u thermogait -- "$fresh/bin/thermogait" init "$site" --purpose "$1"
+runuser -u thermogait -- "$fresh/bin/thermogait" check --settings --site "$site"
 trap - ERR
 
 install -D -m 644 -t /etc/systemd/system "$here/thermogait.service"
 install -D -m 644 -t /etc/udev/rules.d "$here/70-thermogait.rules"
 udevadm control --reload
+udevadm trigger --action=add --subsystem-match=usb --subsystem-match=video4linux
 systemctl daemon-reload
 systemctl stop thermogait
 ln -sfn "$fresh" "$program"
-[ -f "$site/site.toml" ] || runuser -u thermogait -- "$program/bin/thermogait" init "$site" --purpose "$1"
 systemctl enable --now thermogait
 find "$program.d" -mindepth 1 -maxdepth 1 ! -path "$fresh" -exec rm -rf {} +
 echo "Running. Its settings are $site/site.toml."

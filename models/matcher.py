@@ -22,6 +22,7 @@ from thermogait.models.gait.view_model import ViewModel
 Decision = Literal["match", "unknown", "insufficient"]
 
 EARLY_SHARE = 0.1  # of the false match rate, spent on each look before the last
+LAST_SHARE = 1 - EARLY_SHARE * (len(LOOKS) - 1)
 LEAST_LEAD = 1.0  # by which a name must beat the next; about a factor of three in odds
 # Overlapping periods needed to call someone a stranger at the end of a track, and before it.
 STRANGER_PERIODS, EARLY_STRANGER_PERIODS = 2, 7
@@ -49,6 +50,15 @@ class Verdict:
         return self.candidates[0][1] if self.candidates else None
 
 
+@dataclass
+class _Look:
+    share: float  # of the false match rate
+    face: Opinion | None
+    gait: Opinion | None = None
+    covered: NDArray[np.bool] | None = None  # who was enrolled at the walk's heading
+    brief: bool = False  # too little to call anyone a stranger
+
+
 class Matcher:
     """Judges against a fixed set of people. It keeps nothing of any track.
 
@@ -69,10 +79,8 @@ class Matcher:
             self._tail = calibrate(model, list(walkers.values()), adapt)
         if faces and faces[1]:
             kit, albums = faces
-            self._faces, self._face_tail = (
-                FaceGallery(kit, list(albums.values())),
-                face_tail(kit.light.strangers),
-            )
+            self._faces = FaceGallery(kit, list(albums.values()))
+            self._face_tail = face_tail(kit.light.strangers)
             places = {person: n for n, person in enumerate(self._people)}
             self._pictured = np.array([places[person] for person in albums])
 
@@ -97,45 +105,31 @@ class Matcher:
     def judge_photo(self, face: Face) -> Verdict:
         if face.blemish:
             return Verdict("insufficient", face.blemish.value)
-        return self._look(Verdict("insufficient", faces=1), None, self._face_opinion([face]), 1)
+        return self._decide(Verdict("insufficient", faces=1), _Look(1, self._face_opinion([face])))
 
     def judge(self, evidence: Evidence) -> Verdict | None:
         """The decision, or None to wait for more evidence.
 
         Looks are taken in order, so the result does not depend on which evidence came before.
         """
-        count, face = len(evidence.periods), self._face_opinion(evidence.faces)
-        last_share = 1 - EARLY_SHARE * (len(LOOKS) - 1)
-        looks = [(n, last_share if n == LOOKS[-1] else EARLY_SHARE) for n in LOOKS if n <= count]
-        if evidence.ended and (count or evidence.faces):
-            looks.append((count, last_share))
-        elif evidence.lingering and face and not looks:  # someone who stands and looks at us
-            looks.append((0, EARLY_SHARE))
-        if not looks:
+        face = self._face_opinion(evidence.faces)
+        if not (looks := _looks(evidence, bool(face))):
             return Verdict("insufficient", evidence.flaw.value) if evidence.ended else None
-        probe = (
-            self._model.embed(evidence.periods[: looks[-1][0]])
-            if self._gait and looks[-1][0]
-            else None
-        )
-        scored = self._gait.score(probe) if self._gait and probe else None
-        for used, share in looks:
-            periods, last = evidence.periods[:used], share == last_share
-            heading = periods[used // 2].heading if used else None
-            blank = Verdict(
-                "insufficient", None, len(disjoint(periods)), heading, len(evidence.faces)
-            )
-            enough = used >= (
-                STRANGER_PERIODS if last or not self._people else EARLY_STRANGER_PERIODS
-            )
-            gait, covered = None, None
+        probe = scored = None
+        if self._gait and (longest := looks[-1][0]):
+            probe = self._model.embed(evidence.periods[:longest])
+            scored = self._gait.score(probe)
+        for used, last in looks:
+            needed = STRANGER_PERIODS if last or not self._people else EARLY_STRANGER_PERIODS
             if self._gait and probe and scored:
-                gait = self._gait_opinion(scored, used)
-                covered = self._spread(self._gait.covers(probe.first(used)), False)
-            brief = not (enough or (evidence.faces and (last or not gait)))
-            if not gait:  # faces alone, which no later look changes; but gait may yet be added
-                share = FACE_SHARE if self._gait and not last else 1
-            verdict = self._look(blank, gait, face, share, brief, covered)
+                look = _Look(
+                    LAST_SHARE if last else EARLY_SHARE, face, self._gait_opinion(scored, used)
+                )
+                look.covered = self._spread(self._gait.covers(probe.first(used)), False)
+            else:  # faces alone, which no later look changes; but gait may yet be added
+                look = _Look(FACE_SHARE if self._gait and not last else 1, face)
+            look.brief = used < needed and not (evidence.faces and (last or not look.gait))
+            verdict = self._decide(_blank(evidence, used), look)
             if last or verdict.decision != "insufficient":
                 return verdict
         return None
@@ -162,19 +156,19 @@ class Matcher:
             excluded[self._pictured] = leads < self._faces.floor
         return Opinion(surprise, excluded, bool(leads.max() < self._face_tail.knee))
 
-    def _look(
-        self, blank: Verdict, gait: Opinion | None, face: Opinion | None, share: float,
-        brief: bool = False, covered: NDArray[np.bool] | None = None,
-    ) -> Verdict:  # fmt: skip
+    def _decide(self, blank: Verdict, look: _Look) -> Verdict:
+        gait, face, covered = look.gait, look.face, look.covered
         opinions = [each for each in (gait, face) if each]
         unseen = "gait not seen" if gait is None and (face or not self._faces) else "face not seen"
         if not self._people:
             return (
-                replace(blank, reason="too brief") if brief else replace(blank, decision="unknown")
+                replace(blank, reason="too brief")
+                if look.brief
+                else replace(blank, decision="unknown")
             )
         if not opinions:
             return replace(blank, reason=unseen)
-        surprise, enough = fuse(opinions, share), -math.log(share * self._rate)
+        surprise, enough = fuse(opinions, look.share), -math.log(look.share * self._rate)
         ranked = [
             n for n in np.argsort(-surprise, kind="stable")[:CANDIDATES] if surprise[n] > -np.inf
         ]
@@ -198,7 +192,7 @@ class Matcher:
             if len(ranked) > 1 and candidates[0][1] - candidates[1][1] < LEAST_LEAD:
                 return replace(verdict, reason="like two people")
             return replace(verdict, decision="match")
-        if brief:
+        if look.brief:
             return replace(verdict, reason="too brief")
         if ordinary and not possible.any():
             return replace(verdict, decision="unknown")
@@ -207,3 +201,20 @@ class Matcher:
         if ordinary and not face and covered is not None and not covered[compared].any():
             return replace(verdict, reason="heading not enrolled")
         return replace(verdict, reason="borderline")
+
+
+def _looks(evidence: Evidence, has_face: bool) -> list[tuple[int, bool]]:
+    """The periods that each look uses, and whether it is the last."""
+    count = len(evidence.periods)
+    looks = [(look, look == LOOKS[-1]) for look in LOOKS if look <= count]
+    if evidence.ended and (count or evidence.faces):
+        looks.append((count, True))
+    elif evidence.lingering and has_face and not looks:  # someone who stands and looks at us
+        looks.append((0, False))
+    return looks
+
+
+def _blank(evidence: Evidence, used: int) -> Verdict:
+    periods = evidence.periods[:used]
+    heading = periods[used // 2].heading if used else None
+    return Verdict("insufficient", None, len(disjoint(periods)), heading, len(evidence.faces))

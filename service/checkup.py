@@ -13,12 +13,11 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from thermogait.drivers.address import is_live, shown
-from thermogait.service import status
+from thermogait.service import status, wire
 from thermogait.service.errors import UserError
 from thermogait.service.face_kit import face_kit
 from thermogait.service.judge import view_model
 from thermogait.service.probe import probe
-from thermogait.service.settings import Settings
 from thermogait.service.settings.addresses import host_and_port
 from thermogait.service.settings.cameras import streams_of
 from thermogait.service.site import ACCEPTED, Site
@@ -44,12 +43,14 @@ def findings(site: Site, settings_only: bool = False) -> Iterator[Finding]:
     site.enter()
     yield from _settings(site)
     if settings_only:
+        yield from _sinks(site, connect=False)
         return
     with ThreadPoolExecutor(CAMERAS_AT_ONCE) as pool:
         yield from pool.map(partial(_camera, site), streams_of(site.settings.own_cameras))
+    yield from _edges(site)
     yield _clock(site)
     yield from _disk(site)
-    yield from _sinks(site)
+    yield from _sinks(site, connect=True)
 
 
 def _settings(site: Site) -> Iterator[Finding]:
@@ -57,8 +58,10 @@ def _settings(site: Site) -> Iterator[Finding]:
         view_model(site)
         face_kit(site)
         tls_context(site)
-        for address in _ports(site.settings) - _ports_in_use(site):
-            listen(address, "http" if address == site.settings.http else "events").close()
+        ours = _ports_in_use(site)
+        for setting, address in site.settings.listening().items():
+            if host_and_port(address)[1] not in ours:
+                listen(address, setting.removesuffix(" + 0")).close()
         yield Finding("settings", "ok", "they are valid")
     except UserError as error:
         yield Finding("settings", "failed", str(error))
@@ -73,20 +76,31 @@ def _settings(site: Site) -> Iterator[Finding]:
             yield Finding(subject, "warning", "Others can read its password_file. Use chmod 600.")
 
 
-def _ports(settings: Settings) -> set[str]:
-    events = (
-        {settings.events.removeprefix("tcp://")} if settings.events.startswith("tcp") else set()
-    )
-    return set() if settings.this_edge else {settings.http, *events}
-
-
-def _ports_in_use(site: Site) -> set[str]:
-    """By the site's own service, on whatever host."""
+def _ports_in_use(site: Site) -> set[int]:
+    """By the site's own service."""
     if status.ask() is None:
         return set()
     running = replace(site, settings_file=ACCEPTED) if Path(ACCEPTED).exists() else site
-    numbers = {host_and_port(address)[1] for address in _ports(running.settings)}
-    return {address for address in _ports(site.settings) if host_and_port(address)[1] in numbers}
+    return {host_and_port(address)[1] for address in running.settings.listening().values()}
+
+
+def _edges(site: Site) -> Iterator[Finding]:
+    """Their cameras may be out of this machine's reach, so it goes by what the edges say."""
+    settings, found = site.settings, status.ask() or wire.Status(ready=False)
+    faults = {camera.name: camera.reason for camera in found.cameras}
+    for name, camera in settings.cameras.items():
+        if camera.edge != settings.this_edge:
+            if fault := faults.get(name, "the hub is not running with it"):
+                advice = f"On edge {camera.edge}, {fault}. Check that edge's job, key and network."
+                yield Finding(f"camera {name}", "failed", advice)
+            else:
+                yield Finding(f"camera {name}", "ok", f"it is up, on edge {camera.edge}")
+    for edge in sorted(
+        {p.edge for p in found.processes if p.edge and p.digest != settings.digest_of(p.edge)}
+    ):
+        yield Finding(
+            f"edge {edge}", "warning", "It has old settings. Run `thermogait nomad | sh`."
+        )
 
 
 def _others_can_read(path: Path) -> bool:
@@ -139,7 +153,7 @@ def _disk(site: Site) -> Iterator[Finding]:
         yield Finding("database", "failed", "It is damaged. Restore it from a backup.")
 
 
-def _sinks(site: Site) -> Iterator[Finding]:
+def _sinks(site: Site, connect: bool) -> Iterator[Finding]:
     """No message is sent."""
     from thermogait.service.sinks import alerts, mqtt, webhook
 
@@ -148,7 +162,7 @@ def _sinks(site: Site) -> Iterator[Finding]:
         **{f"alerts.{n}": partial(alerts.services, site, a) for n, a in settings.alerts.items()},
         **{f"webhooks.{n}": partial(webhook.signer, site, w) for n, w in settings.webhooks.items()},
     }
-    if broker := settings.mqtt:
+    if connect and (broker := settings.mqtt):
         trials["mqtt"] = lambda: mqtt.connect(site, broker).disconnect()
     if settings.heartbeat_file:
         trials["heartbeat"] = partial(site.secret, settings.heartbeat_file)

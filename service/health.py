@@ -43,7 +43,8 @@ class Health:
         return Status(
             ready=all(beats and len(beats) == beats[0].shards for beats in working),
             processes=[
-                ProcessStatus(role=beat.role, pid=beat.pid, edge=beat.edge) for beat in alive
+                ProcessStatus(role=beat.role, pid=beat.pid, edge=beat.edge, digest=beat.digest)
+                for beat in alive
             ],
             cameras=[
                 CameraStatus(name=name, up=faults[name] is None, reason=faults[name])

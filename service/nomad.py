@@ -61,10 +61,14 @@ def write_job(site: Site, program: str, user: str) -> list[list[str]]:
 
 def unpack_edge(folder: Path) -> Site:
     """From what the job put in the environment."""
-    if BUNDLE not in os.environ:
-        raise UsageError("This command is for the job that `thermogait nomad` makes. Use `run`.")
+    try:
+        files = json.loads(base64.b64decode(os.environ.pop(BUNDLE)))
+    except (KeyError, ValueError):
+        raise UsageError("This command is for the job that `thermogait nomad` makes.") from None
+    if (folder / SETTINGS).exists() and not Site.at(folder).settings.this_edge:
+        raise UsageError(f"{folder} is a site of its own. Give an edge a new folder.")
     os.umask(0o077)
-    for name, text in json.loads(base64.b64decode(os.environ.pop(BUNDLE))).items():
+    for name, text in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text, "utf-8")
     return Site.at(folder)
@@ -103,6 +107,8 @@ def _edge_files(site: Site, edge: str) -> dict[str, str]:
     for name, camera in cameras.items():
         for stream, link in ((name, camera), (name + VISIBLE, camera.get("visible", {}))):
             if "password_file" in link:
+                if not (site.folder / link["password_file"]).is_file():
+                    raise UsageError(f"The password_file of camera {stream} does not exist.")
                 files[f"{SECRETS}/camera-{stream}"] = site.secret(link["password_file"])
                 link["password_file"] = f"{SECRETS}/camera-{stream}"
     own: dict[str, Any] = {key: whole[key] for key in ("purpose", "face_detector") if key in whole}

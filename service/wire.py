@@ -144,6 +144,7 @@ class Heartbeat(Message):
     pid: int
     edge: str | None = None
     instance: str | None = None  # new whenever an edge starts; two may run at once for a while
+    digest: int | None = None  # of an edge's settings
     ready: bool
     counts: list[tuple[tuple[str, ...], float]]  # a metric's name and labels; since the start
     cameras: dict[str, str | None]  # why each is down, or None
@@ -153,6 +154,7 @@ class ProcessStatus(BaseModel):
     role: str
     pid: int
     edge: str | None = None
+    digest: int | None = None
 
 
 class CameraStatus(BaseModel):

@@ -16,9 +16,8 @@ MIRRORED = 0.97  # cosine at which one light, seen in a mirror, counts as anothe
 def decompose(photos: Floats, present: NDArray[np.bool], ranks: tuple[int, int] = RANKS) -> Floats:
     """A LightModel's tensor, from (light, person, pixel) and which of those were taken."""
     lengths = np.linalg.norm(photos, axis=2, keepdims=True)
-    photos, present = _with_mirror_images(
-        photos / (lengths + 1e-9), present
-    )  # dim lights count too
+    photos = photos / (lengths + 1e-9)  # so that dim lights count too
+    photos, present = _with_mirror_images(photos, present)
     core, people = _tucker(photos, present, ranks)
     # Identities as the mean one, and directions in which the people have unit spread.
     mean = people.mean(axis=0)

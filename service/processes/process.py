@@ -7,6 +7,7 @@ import signal
 import sys
 import threading
 import time
+import traceback
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator
@@ -48,6 +49,7 @@ class Process:
         self.camera_faults: dict[str, str | None] = {}
         self.stopping = self._hung_up = False
         self._ready, self._beaten_at = False, -math.inf
+        self._digest = self.settings.digest_of(self.settings.this_edge) if self.instance else None
 
         self._lock = site.claim(f"{role}-{shard}")
         if self._lock is None:
@@ -66,9 +68,8 @@ class Process:
             parent = int(os.environ[SUPERVISOR_PID])
             threading.Thread(target=self._outlive_nobody, args=(parent,), daemon=True).start()
         self.links = Links(site, self._context)
-        self.links.reach(
-            self._pulse, wire.CONSOLE_PULSE
-        )  # last, since keys hold for later connects
+        # Last, since an edge's keys hold for every later connect.
+        self.links.reach(self._pulse, wire.CONSOLE_PULSE)
 
     @property
     def settings(self) -> Settings:
@@ -109,8 +110,14 @@ class Process:
         """Around the reading of a message, so that a wrong one is counted and passed over."""
         try:
             yield
-        except (ValueError, KeyError, TypeError):
-            self.counts["bad_messages",] += 1
+        except (ValueError, KeyError, TypeError) as error:
+            self.passed_over(error)
+
+    def passed_over(self, error: Exception) -> None:
+        if not self.counts["bad_messages",]:  # its text may quote the message, so only where
+            where = traceback.format_tb(error.__traceback__)[-1].splitlines()[0].strip()
+            self.log.warning("a message made no sense: %s, %s", type(error).__name__, where)
+        self.counts["bad_messages",] += 1
 
     def socket(self, kind: int, **options: int | bytes) -> Socket:
         socket = self._context.socket(kind)
@@ -130,9 +137,7 @@ class Process:
         """From now on a signal lets the work finish. Before, there is none, and it ends us."""
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, lambda *_: setattr(self, "stopping", True))
-        reloads = (
-            self.role not in ROLES or ROLES[self.role].sharded
-        )  # cameras must not be disturbed
+        reloads = self.role not in ROLES or ROLES[self.role].sharded  # the others just restart
         if reloads or signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as under nohup
             flag = "_hung_up" if reloads else "stopping"
             signal.signal(signal.SIGHUP, lambda *_: setattr(self, flag, True))
@@ -143,7 +148,7 @@ class Process:
             self._beaten_at = now
             heartbeat = wire.Heartbeat(
                 role=self.role, shard=self.shard, shards=self.shards, pid=os.getpid(),
-                edge=self.settings.this_edge, instance=self.instance,
+                edge=self.settings.this_edge, instance=self.instance, digest=self._digest,
                 ready=self._ready, counts=list(self.counts.copy().items()),
                 cameras=self.camera_faults.copy(),
             )  # fmt: skip

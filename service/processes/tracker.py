@@ -47,13 +47,11 @@ def serve(process: Process) -> None:
         pixels = frames.recv(copy=False)
         try:
             header = wire.frame_header(labelled)
-            frame = (
-                None
-                if isinstance(header, wire.StreamEnd)
-                else np.ndarray(header.shape, header.dtype, pixels.buffer)
-            )
-        except (ValueError, TypeError):
-            process.counts["bad_messages",] += 1
+            frame = None
+            if isinstance(header, wire.FrameHeader):
+                frame = np.ndarray(header.shape, header.dtype, pixels.buffer)
+        except (ValueError, TypeError) as error:
+            process.passed_over(error)
         else:
             streams.take(header, frame)
         return True

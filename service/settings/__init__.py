@@ -1,8 +1,9 @@
 """`site.toml`."""
 
 import tomllib
+import zlib
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, Field, IPvAnyAddress, ValidationError, model_validator
@@ -63,6 +64,9 @@ class Settings(Section):
         local = addresses.is_loopback(addresses.host_and_port(self.http)[0])
         if not (local or self.tls_key or self.proxy):
             raise ValueError("http is beyond loopback, which needs tls_certificate or a proxy")
+        ports = [addresses.host_and_port(each)[1] for each in self.listening().values()]
+        if len(set(ports)) < len(ports):
+            raise ValueError("http, events and the hub's three ports must all differ")
         zones = {zone for camera in self.cameras.values() for zone in camera.zones}
         for name, alert in self.alerts.items():
             for missing in ({*alert.cameras} - self.cameras.keys()) | ({*alert.zones} - zones):
@@ -72,6 +76,26 @@ class Settings(Section):
                 "a camera names an edge, which needs a [cluster] with the hub's address"
             )
         return self
+
+    def listening(self) -> dict[str, str]:
+        """The TCP addresses that this machine binds, by what they are for."""
+        if self.this_edge:
+            return {}
+        found = {"http": self.http}
+        if self.events.startswith("tcp://"):
+            found["events"] = self.events.removeprefix("tcp://")
+        if self.cluster:
+            host, _, port = self.cluster.hub.rpartition(":")
+            found |= {f"cluster.hub + {n}": f"{host}:{int(port) + n}" for n in range(3)}
+        return found
+
+    def digest_of(self, edge: str | None) -> int:
+        """Of an edge's cameras, the same on the hub and on the edge, but for where passwords lie."""
+        local: Any = {"password_file": True, "visible": {"password_file"}}
+        own = {
+            n: c.model_dump_json(exclude=local) for n, c in self.cameras.items() if c.edge == edge
+        }
+        return zlib.crc32(repr(sorted(own.items())).encode())
 
     @property
     def this_edge(self) -> str | None:

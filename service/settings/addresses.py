@@ -1,6 +1,7 @@
 """Where the service listens."""
 
 import ipaddress
+from contextlib import suppress
 from urllib.parse import urlsplit
 
 
@@ -47,7 +48,8 @@ def is_loopback(host: str) -> bool:
 
 
 def hub_address(address: str) -> str:
-    host, port = host_and_port(address)
-    if ipaddress.ip_address(host).is_unspecified or port > 65533:
-        raise ValueError("it must be the address at which edges reach the hub, and a port")
-    return address
+    with suppress(ValueError):
+        host, port = host_and_port(address)
+        if not ipaddress.ip_address(host).is_unspecified and port < 65534:
+            return address
+    raise ValueError("it must be the address at which edges reach the hub, like 10.0.0.1:8472")

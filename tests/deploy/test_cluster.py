@@ -16,7 +16,7 @@ import pytest
 from zmq.auth import create_certificates
 
 from isolation import lacking, program
-from support import eventually, records, thermogait
+from support import PROGRAM, eventually, records, thermogait
 
 MACHINES = {"hub": "10.77.0.1", "one": "10.77.0.2", "two": "10.77.0.3"}
 SKEW = {"one": "+3600", "two": "-900"}  # seconds by which the edges' clocks are wrong
@@ -196,6 +196,19 @@ def test_edges_move_are_cut_off_and_are_refused(cluster, site, clips, tmp_path):
 
     eventually(passes, 120)
     assert abs(passes()[-1] - time.time()) < 10  # on the hub's clock
+
+    def checked():
+        words = cluster.on("hub", *PROGRAM, "check", "--json", "--site", site)
+        return {
+            f["subject"]: f["state"]
+            for f in map(json.loads, subprocess.check_output(words).splitlines())
+        }
+
+    assert (checked()["camera gate"], checked().get("edge north")) == ("ok", None)
+    as_deployed = (site / "site.toml").read_text()
+    (site / "site.toml").write_text(f"{as_deployed}hfov = 51")
+    assert checked()["edge north"] == "warning"
+    (site / "site.toml").write_text(as_deployed)
 
     # Nomad loses a machine, but the edge on it runs on beside its replacement.
     lost = running_on()

@@ -151,7 +151,14 @@ def test_sighup_applies_good_settings_refuses_bad_ones_and_leaves_other_cameras_
     service, file = Service(site, walkers | {"old": other}), site / "site.toml"
     good = file.read_text().replace("cameras.old", "cameras.new")
     with service.running():
-        for count, bad in enumerate((good + "\nhvof = 1", 'gait_model = "none"\n' + good), 1):
+        for count, bad in enumerate(
+            (
+                good + "\nhvof = 1",
+                good.replace(service.events, f"tcp://127.0.0.1:{service.http}"),
+                'gait_model = "none"\n' + good,
+            ),
+            1,
+        ):
             file.write_text(bad)
             service.processes[0].send_signal(signal.SIGHUP)
             eventually(lambda count=count: service.metric("settings_refused_total") == count)
