@@ -90,7 +90,7 @@ class Settings(Section):
         return found
 
     def digest_of(self, edge: str | None) -> int:
-        """Of an edge's cameras, the same on the hub and on the edge, but for where passwords lie."""
+        """Of an edge's cameras, less where their passwords lie, which differs on the edge."""
         local: Any = {"password_file": True, "visible": {"password_file"}}
         own = {
             n: c.model_dump_json(exclude=local) for n, c in self.cameras.items() if c.edge == edge

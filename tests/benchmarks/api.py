@@ -79,6 +79,8 @@ def measure(scratch, people, events):
         for command in COMMANDS:
             words = *command.format(**values).split(), "--site", site
             found[command] = seconds(lambda words=words: thermogait(*words))
+    copies = [clip] * round(3600 * 30 / len(np.load(clip, "r")))
+    found["hour"] = seconds(lambda: thermogait("identify", *copies, "--fps", 30, "--site", site))
     return found
 
 
@@ -94,6 +96,7 @@ def run():
         print(
             f"| `{name}`, small and large site | {small[command]:.2f} and {large[command]:.2f} s |"
         )
+    print(f"| `identify` of an hour of clips | {small['hour']:.1f} and {large['hour']:.1f} s |")
     for name, pick in (
         ("first", lambda times: times[0]),
         ("later", lambda times: np.median(times[1:])),

@@ -30,7 +30,7 @@ def test_every_published_event_is_stored_once_and_nothing_grows(site):
     rng, day, samples = random.Random(1), HOURS * 3600 * FPS, []
     with Service(site, cameras).running() as service:
         everyone = service.status()["processes"]
-        # One of each kind is spared, so that it has the whole run in which to leak.
+        # The supervisor, one capture and one tracker are spared, to have the whole run to leak in.
         spared = list(
             {
                 each["role"]: each["pid"]
