@@ -65,6 +65,6 @@ def test_every_published_event_is_stored_once_and_nothing_grows(site):
     assert len({(each["camera"], round(each["first_seen"], 1)) for each in decided}) == len(decided)
     assert "ben" not in {each["person"] for each in decided}
     early, late = np.median(samples[3:7], axis=0), np.median(samples[-4:], axis=0)
-    print(f"{len(samples)} kills, {len(stored)} events; MB, descriptors, disk: {early} to {late}")
+    print(f"Kills: {len(samples)}, {len(stored)} events; MB, descriptors, disk: {early} to {late}")
     assert all(late - early <= (0.1 * early[0], 4, 2))
     assert (site / "site.db").stat().st_size < 5000 * len(stored)
