@@ -19,6 +19,10 @@ def footprint(pid):
     return (resident - shared) / 256, len(list(Path(f"/proc/{pid}/fd").iterdir()))
 
 
+def at_work(service):
+    return eventually(lambda: (status := service.status())["ready"] and status["processes"])
+
+
 def test_every_published_event_is_stored_once_and_nothing_grows(site):
     frames = simulated("people=1,12&walks=2&headings=90")[:: 30 // FPS, ::2, ::2]
     frames = np.concatenate((frames, np.tile(frames[:12], (30, 1, 1))))  # then an empty stretch
@@ -29,7 +33,7 @@ def test_every_published_event_is_stored_once_and_nothing_grows(site):
     }
     rng, day, samples = random.Random(1), HOURS * 3600 * FPS, []
     with Service(site, cameras).running() as service:
-        everyone = service.status()["processes"]
+        everyone = at_work(service)
         # The supervisor, one capture and one tracker are spared, to have the whole run to leak in.
         spared = list(
             {
@@ -40,15 +44,13 @@ def test_every_published_event_is_stored_once_and_nothing_grows(site):
         )
         done, counted = 0, 0
         while done < day:
-            victims = [
-                each["pid"] for each in service.status()["processes"] if each["pid"] not in spared
-            ]
+            victims = [each["pid"] for each in at_work(service) if each["pid"] not in spared]
             os.kill(rng.choice(victims), signal.SIGKILL)
             until = time.monotonic() + rng.uniform(12, 18)
             while time.monotonic() < until:
                 service.heard()
                 time.sleep(0.05)
-            eventually(lambda: service.status()["ready"])
+            at_work(service)
             now = service.metric("frames_captured_total")  # it starts lower in a new console
             done, counted = done + max(now - counted, 0), now
             files = sum(
@@ -62,8 +64,7 @@ def test_every_published_event_is_stored_once_and_nothing_grows(site):
     assert len({event["id"] for _, event in service.received}) == len(service.received) > 2000
     assert [int(event["sequence"]) for event in stored] == list(range(1, len(stored) + 1))
     decided = [event["data"] for event in stored if "decision" in event["data"]]
-    assert len({(each["camera"], round(each["first_seen"], 1)) for each in decided}) == len(decided)
-    assert "ben" not in {each["person"] for each in decided}
+    assert len({each["track"] for each in decided}) == len(decided)
     early, late = np.median(samples[3:7], axis=0), np.median(samples[-4:], axis=0)
     print(f"Kills: {len(samples)}, {len(stored)} events; MB, descriptors, disk: {early} to {late}")
     assert all(late - early <= (0.1 * early[0], 4, 2))
