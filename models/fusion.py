@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from thermogait.models.arrays import Floats
 
-GAIT_SHARE, FACE_SHARE, JOINT_SHARE = SHARES = 0.1, 0.7, 0.2  # of the rate, for each test
+FACE_SHARE = 0.7
+SHARES = (0.1, FACE_SHARE, 0.2)  # of the rate, for gait alone, the face alone and both at once
 MOST_COINCIDENCE = 10  # kept low, since relatives are alike in both
 
 

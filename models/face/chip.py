@@ -71,8 +71,7 @@ class Face(NamedTuple):
         """From a picture of the core alone."""
         rows, columns = CORE
         core = resized(picture, (rows.stop - rows.start, columns.stop - columns.start))
-        around = (rows.start, SHAPE[0] - rows.stop), (columns.start, SHAPE[1] - columns.stop)
-        chip = np.pad(core, around, mode="edge").astype(np.uint8)
+        chip = with_margin(core).astype(np.uint8)
         return cls(chip, EYES_APART * picture.shape[1] / core.shape[1])
 
     def recut(self, bend: Floats) -> "Face":
@@ -106,6 +105,12 @@ class Face(NamedTuple):
             )
             for axis in (0, 1)
         )
+
+
+def with_margin(core: np.ndarray) -> np.ndarray:
+    """Of a chip's shape, with the core's edges drawn out."""
+    around = [(side.start, whole - side.stop) for side, whole in zip(CORE, SHAPE, strict=True)]
+    return np.pad(core, around, mode="edge")
 
 
 def resized(picture: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:

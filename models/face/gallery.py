@@ -8,7 +8,16 @@ import numpy as np
 
 from thermogait.models.arrays import Floats
 from thermogait.models.face import texture
-from thermogait.models.face.chip import CORE, GRID, MARGIN, SHAPE, Face, blurred, resized, warped
+from thermogait.models.face.chip import (
+    CORE,
+    GRID,
+    MARGIN,
+    Face,
+    blurred,
+    resized,
+    warped,
+    with_margin,
+)
 from thermogait.models.face.elastic import align
 from thermogait.models.face.embedder import Embedder
 from thermogait.models.face.finder import Detector, cascade
@@ -155,13 +164,11 @@ class FaceGallery:
     def _cosines(
         self, embedder: Embedder, photos: np.ndarray, relit: list[Floats], probe: Floats
     ) -> Floats:
-        rows, columns = CORE
-        around = (rows.start, SHAPE[0] - rows.stop), (columns.start, SHAPE[1] - columns.stop)
         cosines = []
         for photo, picture in zip(photos, relit, strict=True):
             chip = self._chips[photo]
             shading = resized(_shading(self._grids[photo], picture), chip[CORE].shape)
-            cosines.append(embedder.embed(chip * np.pad(shading, around, mode="edge")) @ probe)
+            cosines.append(embedder.embed(chip * with_margin(shading)) @ probe)
         return np.asarray(self._scale * np.array(cosines))
 
 

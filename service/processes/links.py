@@ -6,7 +6,7 @@ from zmq.auth.thread import ThreadAuthenticator
 
 from thermogait.service import wire
 from thermogait.service.errors import UserError
-from thermogait.service.settings.addresses import host_and_port
+from thermogait.service.settings.addresses import host_and_port, tcp_url
 from thermogait.service.site import KEYS, Site
 
 HUB_KEY, LISTED = "hub", "edges"
@@ -60,8 +60,7 @@ class Links:
         host, port = host_and_port(self._cluster.hub)
         socket.heartbeat_ivl, socket.heartbeat_timeout = PING, PATIENCE
         socket.connect_timeout, socket.ipv6 = PATIENCE, ":" in host
-        port += wire.OVER_THE_NETWORK.index(address)
-        return f"tcp://[{host}]:{port}" if ":" in host else f"tcp://{host}:{port}"
+        return tcp_url(host, port + wire.OVER_THE_NETWORK.index(address))
 
     def _key(self, name: str) -> tuple[bytes, bytes]:
         try:

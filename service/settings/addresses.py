@@ -20,6 +20,10 @@ def host_and_port(address: str) -> tuple[str, int]:
     return str(host), port
 
 
+def tcp_url(host: str, port: int) -> str:
+    return f"tcp://[{host}]:{port}" if ":" in host else f"tcp://{host}:{port}"
+
+
 def http_address(address: str) -> str:
     host_and_port(address)
     return address
@@ -34,7 +38,7 @@ def events_address(address: str) -> str:
                 "it must be on loopback (127.0.0.1), since nothing guards it. "
                 "From another machine, use `thermogait events --url`"
             )
-        return f"tcp://[{host}]:{port}" if ":" in host else f"tcp://{host}:{port}"
+        return tcp_url(host, port)
     if scheme != "ipc" or not place or place.startswith("@"):
         raise ValueError("it must be like tcp://127.0.0.1:8471 or ipc://run/events")
     return address
